@@ -1,0 +1,4 @@
+//! Proofmark reviews a branch with a language model, and shows the findings that a second opinion confirms.
+
+pub mod secret;
+pub mod text;
