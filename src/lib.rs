@@ -1,4 +1,5 @@
 //! Proofmark reviews a branch with a language model, and shows the findings that a second opinion confirms.
 
+pub mod repo;
 pub mod secret;
 pub mod text;

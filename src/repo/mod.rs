@@ -1,0 +1,174 @@
+//! Git: the base, the changed files and their contents, as an immutable [`Snapshot`].
+
+mod base;
+mod capture;
+mod change;
+mod git;
+mod ignored;
+mod listing;
+mod renames;
+mod snapshot;
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+pub use change::{Change, MAX_FILE_BYTES, Unreadable};
+use git::Git;
+pub use snapshot::{Side, Snapshot};
+
+/// A git work tree.
+#[derive(Debug, Clone)]
+pub struct Repository {
+    git: Git,
+    /// This work tree's own git directory.
+    pub git_dir: PathBuf,
+    /// The git directory that all its linked work trees share.
+    pub common_dir: PathBuf,
+}
+
+/// Which two versions to compare.
+#[derive(Debug, Clone, Default)]
+pub struct Target {
+    /// Compare with where the branch left this revision, not the default branch.
+    pub base: Option<String>,
+    pub new: NewSide,
+    /// Files and folders to review, relative to the root. Empty means all.
+    pub paths: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum NewSide {
+    /// Commits, staged, unstaged and untracked work, under the given unsaved buffers.
+    WorkTree(HashMap<String, String>),
+    /// The index. With no base it is compared with `HEAD`, as in `git diff --staged`.
+    Staged,
+    Commit(String),
+}
+
+impl Default for NewSide {
+    fn default() -> Self {
+        Self::WorkTree(HashMap::new())
+    }
+}
+
+impl Repository {
+    /// The repository that holds `folder`.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let ask = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"];
+        let output = match (Git { folder: folder.to_owned() }).bytes(&ask) {
+            Err(error) if error.to_string().contains("not a git repository") => {
+                bail!("{} is not in a git repository; run this inside one", folder.display())
+            }
+            other => other?,
+        };
+        let mut paths = output.split(|&byte| byte == b'\n').map(git::os_path);
+        let mut next = || paths.next().context("git is too old; install version 2.31 or later");
+        Ok(Self { git: Git { folder: next()? }, git_dir: next()?, common_dir: next()? })
+    }
+
+    /// Makes an empty repository in `folder`.
+    pub fn create(folder: &Path) -> Result<Self> {
+        Git { folder: folder.to_owned() }.bytes(&["init", "--quiet", "--initial-branch=main"])?;
+        Self::discover(folder)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.git.folder
+    }
+
+    /// Runs git here and returns what it printed.
+    pub fn run(&self, args: &[&str]) -> Result<String> {
+        self.git.text(args)
+    }
+
+    /// The checked-out branch, or `None` on a detached head.
+    pub fn branch(&self) -> Result<Option<String>> {
+        let name = self.git.optional(&["symbolic-ref", "--quiet", "HEAD"])?;
+        Ok(name.map(|name| name.trim_start_matches("refs/heads/").to_owned()))
+    }
+
+    /// Differs whenever the checked-out branch may have. Cheap enough to poll.
+    pub fn head_stamp(&self) -> Vec<u8> {
+        ["HEAD", "reftable/tables.list"]
+            .iter()
+            .flat_map(|name| fs::read(self.git_dir.join(name)))
+            .flatten()
+            .collect()
+    }
+
+    /// The commit that a revision names, if there is one.
+    pub fn commit(&self, revision: &str) -> Result<Option<String>> {
+        let commit = format!("{revision}^{{commit}}");
+        self.git.optional(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
+    }
+
+    /// Our name for an absolute path, which need not exist. `None` outside the repository.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let (real, rest) = path.ancestors().find_map(|folder| {
+            let is_link_itself = folder == path && folder.is_symlink() && !folder.is_dir();
+            Some((folder.canonicalize().ok().filter(|_| !is_link_itself)?, path.strip_prefix(folder).ok()?))
+        })?;
+        let inside = real.strip_prefix(self.root().canonicalize().ok()?).ok()?.join(rest);
+        let names = inside.components().map(|component| match component {
+            Component::Normal(part) => Some(git::name(part.as_encoded_bytes())),
+            _ => None,
+        });
+        Some(names.collect::<Option<Vec<_>>>()?.join("/"))
+    }
+
+    /// A work-tree file's bytes, or `None` if it isn't there. Never reads through a symlink.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Option<Vec<u8>>, Unreadable> {
+        let path = path.as_ref();
+        if !path.components().all(|component| matches!(component, Component::Normal(_))) {
+            return Ok(None);
+        }
+        let mut folders = path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+        if folders.any(|folder| self.root().join(folder).is_symlink()) {
+            return Ok(None);
+        }
+        let file = self.root().join(path);
+        let read = || {
+            let metadata = file.symlink_metadata()?;
+            if metadata.is_symlink() {
+                return Ok(Err(Unreadable::Symlink));
+            }
+            if !metadata.is_file() {
+                return Ok(Ok(None));
+            }
+            if metadata.len() > MAX_FILE_BYTES {
+                return Ok(Err(Unreadable::TooLarge));
+            }
+            let mut bytes = Vec::new();
+            fs::File::open(&file)?.read_to_end(&mut bytes)?;
+            Ok(Ok(Some(bytes)))
+        };
+        read().unwrap_or_else(|error: std::io::Error| match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Ok(None),
+            _ => Err(Unreadable::Failed(error.to_string())),
+        })
+    }
+}
+
+/// Whether `path` is `folder` or lies under it. The empty folder is the root.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// A path's folder and file name.
+pub fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// The folders above `path`, from the root down.
+pub fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    std::iter::once("").chain(path.match_indices('/').map(|(at, _)| &path[..at]))
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
