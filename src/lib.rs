@@ -1,5 +1,6 @@
 //! Proofmark reviews a branch with a language model, and shows the findings that a second opinion confirms.
 
+pub mod finding;
 pub mod repo;
 pub mod secret;
 pub mod text;
