@@ -1,6 +1,7 @@
 //! Proofmark reviews a branch with a language model, and shows the findings that a second opinion confirms.
 
 pub mod finding;
+pub mod model;
 pub mod repo;
 pub mod secret;
 pub mod text;
