@@ -1,0 +1,91 @@
+//! The languages that we parse. Each is a row here and a query file.
+//!
+//! A query marks definitions as `@function`, `@type`, `@scope` or `@value`, each with a `@name`
+//! and perhaps an `@owner`. It also marks `@import`, `@comment`, `@string`, `@attribute` (what
+//! stands above a definition and belongs to it) and `@closure` (where values are local).
+
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+
+use tree_sitter::{ParseOptions, Parser, Query, Tree};
+
+/// Parser callbacks allowed for each kilobyte: several times what real code takes. A count and
+/// not a time, so that the same file always gives the same result.
+const PARSE_STEPS_PER_KB: usize = 100;
+
+pub struct Language {
+    pub name: &'static str,
+    /// Languages of one family use each other's definitions.
+    pub family: &'static str,
+    extensions: &'static [&'static str],
+    grammar: fn() -> tree_sitter::Language,
+    patterns: &'static str,
+    query: OnceLock<Query>,
+}
+
+macro_rules! row {
+    ($name:literal, $family:literal, $extensions:expr, $grammar:path, $($query:literal),+) => {
+        Language {
+            name: $name,
+            family: $family,
+            extensions: &$extensions,
+            grammar: || $grammar.into(),
+            patterns: concat!($(include_str!(concat!("queries/", $query, ".scm"))),+),
+            query: OnceLock::new(),
+        }
+    };
+}
+
+#[rustfmt::skip]
+static LANGUAGES: [Language; 13] = [
+    row!("rust", "rust", ["rs"], tree_sitter_rust::LANGUAGE, "rust"),
+    row!("python", "python", ["py", "pyi"], tree_sitter_python::LANGUAGE, "python"),
+    row!("javascript", "ecmascript", ["js", "jsx", "mjs", "cjs"], tree_sitter_javascript::LANGUAGE, "ecmascript", "javascript"),
+    row!("typescript", "ecmascript", ["ts", "mts", "cts"], tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "ecmascript", "typescript"),
+    row!("tsx", "ecmascript", ["tsx"], tree_sitter_typescript::LANGUAGE_TSX, "ecmascript", "typescript"),
+    row!("go", "go", ["go"], tree_sitter_go::LANGUAGE, "go"),
+    row!("java", "jvm", ["java"], tree_sitter_java::LANGUAGE, "java"),
+    row!("kotlin", "jvm", ["kt", "kts"], tree_sitter_kotlin_ng::LANGUAGE, "kotlin"),
+    row!("c", "c", ["c", "h"], tree_sitter_c::LANGUAGE, "c"),
+    row!("cpp", "c", ["cpp", "cc", "cxx", "hpp", "hh", "hxx"], tree_sitter_cpp::LANGUAGE, "c", "cpp"),
+    row!("csharp", "csharp", ["cs"], tree_sitter_c_sharp::LANGUAGE, "csharp"),
+    row!("ruby", "ruby", ["rb", "rake"], tree_sitter_ruby::LANGUAGE, "ruby"),
+    row!("php", "php", ["php"], tree_sitter_php::LANGUAGE_PHP, "php"),
+];
+
+impl Language {
+    pub fn of(path: &str) -> Option<&'static Self> {
+        let (_, extension) = path.rsplit_once('.')?;
+        LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+    }
+
+    /// Like [`Language::of`], but a `.h` file is told from C++ by what it holds.
+    pub(super) fn of_source(path: &str, source: &str) -> Option<&'static Self> {
+        let is_cpp = || {
+            source
+                .lines()
+                .any(|line| ["class ", "namespace ", "template"].iter().any(|start| line.starts_with(start)))
+        };
+        Self::of(path).and_then(|language| {
+            if language.name == "c" && is_cpp() { Self::of(".cpp") } else { Some(language) }
+        })
+    }
+
+    /// `None` if the parser's error recovery would take too long.
+    pub(super) fn parse(&self, source: &str) -> Option<Tree> {
+        let mut parser = Parser::new();
+        parser.set_language(&(self.grammar)()).expect("the grammars match the runtime");
+        let mut steps = 0..(source.len() / 1000 + 10) * PARSE_STEPS_PER_KB;
+        let mut progress = |_: &_| steps.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));
+        let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+        parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)))
+    }
+
+    /// Compiling takes tens of milliseconds, so it is done once, and only for languages in use.
+    pub fn query(&self) -> &Query {
+        self.query.get_or_init(|| {
+            Query::new(&(self.grammar)(), self.patterns)
+                .unwrap_or_else(|error| panic!("{}: {error}", self.name))
+        })
+    }
+}
