@@ -1,5 +1,6 @@
 //! Proofmark reviews a branch with a language model, and shows the findings that a second opinion confirms.
 
+pub mod checks;
 pub mod code;
 pub mod finding;
 pub mod model;
