@@ -2,6 +2,7 @@
 
 pub mod checks;
 pub mod code;
+pub mod config;
 pub mod finding;
 pub mod model;
 pub mod repo;

@@ -1,0 +1,11 @@
+//! Settings and rule files, and who may set what.
+
+mod layers;
+mod models;
+mod rules;
+mod settings;
+
+pub use layers::{Config, Environment, Layer, Origin, REPOSITORY_FILE};
+pub use models::{Models, SET_UP_A_MODEL};
+pub use rules::{RuleFile, Rules, steers_review};
+pub use settings::{FailOn, Settings};

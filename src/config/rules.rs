@@ -1,0 +1,65 @@
+//! The repository's rules, in prose. A rule file covers its folder and all below it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::REPOSITORY_FILE;
+use crate::repo::{folders_above, is_within, join, split};
+use crate::text::{Text, clip};
+
+const RULE_FILES: [&str; 3] = ["REVIEW.md", "AGENTS.md", "CLAUDE.md"];
+/// Rules go with every request, and long ones crowd out the code.
+const MAX_RULE_BYTES: usize = 16_000;
+
+#[derive(Debug, Clone, Default)]
+pub struct Rules {
+    /// Those of outer folders first.
+    pub files: Vec<RuleFile>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct RuleFile {
+    pub path: String,
+    pub text: String,
+    /// How many bytes of its end were left out.
+    pub cut: usize,
+}
+
+impl Rules {
+    /// The rule files that cover any of `paths`.
+    pub fn load<'a>(
+        paths: impl IntoIterator<Item = &'a str>,
+        read: impl Fn(&str) -> Option<Arc<Text>>,
+    ) -> Self {
+        let folders: BTreeSet<&str> = paths.into_iter().flat_map(folders_above).collect();
+        let mut files: Vec<RuleFile> = Vec::new();
+        for path in folders.iter().flat_map(|folder| RULE_FILES.map(|name| join(folder, name))) {
+            let Some(text) = read(&path) else { continue };
+            let whole = text.as_str().trim();
+            let file = RuleFile {
+                path,
+                text: clip(whole, MAX_RULE_BYTES).into(),
+                cut: whole.len().saturating_sub(MAX_RULE_BYTES),
+            };
+            // CLAUDE.md is often a copy of the AGENTS.md beside it.
+            if !whole.is_empty()
+                && !files.iter().any(|other| other.text == file.text && other.covers(&file.path))
+            {
+                files.push(file);
+            }
+        }
+        Self { files }
+    }
+}
+
+impl RuleFile {
+    pub fn covers(&self, path: &str) -> bool {
+        is_within(path, split(&self.path).0)
+    }
+}
+
+/// Whether changing this file changes what is reviewed, or how.
+pub fn steers_review(path: &str) -> bool {
+    let name = split(path).1;
+    path == REPOSITORY_FILE || name == ".gitattributes" || RULE_FILES.contains(&name)
+}

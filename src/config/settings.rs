@@ -1,0 +1,149 @@
+//! Every setting, with its default.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU32, NonZeroUsize};
+
+use anyhow::{Context, Result};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::finding::Severity;
+use crate::model::{Effort, Provider, Traits};
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The models to review with, as PROVIDER/NAME. Each takes over when the one before it fails.
+    #[serde(deserialize_with = "chain")]
+    pub model: Vec<String>,
+    /// The models that verify findings, if not the same ones.
+    #[serde(deserialize_with = "chain")]
+    pub verify_model: Vec<String>,
+    /// How many verifiers judge each finding. The majority decides; with 0, findings are unverified.
+    pub verify_votes: u8,
+    /// The most tokens, input and output together, that one review may use.
+    pub token_budget: u64,
+    /// How hard models are asked to think. Unset leaves it to the model.
+    pub effort: Option<Effort>,
+    /// The models' context size in tokens, which batches obey.
+    pub context_size: Option<u64>,
+    /// Set to false for models that can't call tools.
+    pub tools: Option<bool>,
+    /// Seconds to wait for a silent model.
+    pub timeout: NonZeroU32,
+    /// The most requests at once to one model. Unset means 16, or 1 for a local model.
+    pub concurrency: Option<NonZeroUsize>,
+    /// Whether the first prompt holds related code.
+    pub related_code: bool,
+    /// In an editor, review the branch a moment after each save.
+    pub review_on_save: bool,
+    /// Your own providers, by name.
+    pub providers: BTreeMap<String, Provider>,
+    /// What is known of single models, by PROVIDER/NAME.
+    pub models: BTreeMap<String, Traits>,
+    /// The mildest finding that gives exit status 1.
+    pub fail_on: FailOn,
+    /// Findings of which the finder is less sure than this, from 0 to 1, are dropped unverified.
+    pub min_confidence: f32,
+    /// Globs of files that are not reviewed.
+    pub skip: Vec<String>,
+    /// Globs of files whose credentials are fakes. They are still masked.
+    pub allow_secrets: Vec<String>,
+}
+
+/// What to review and how strictly. A repository may set nothing else, because a branch
+/// must not choose where code and keys are sent, or what is spent.
+pub(super) const REPOSITORY_KEYS: [&str; 4] = ["fail_on", "min_confidence", "skip", "allow_secrets"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    Blocker,
+    Warning,
+    None,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            model: Vec::new(),
+            verify_model: Vec::new(),
+            verify_votes: 1,
+            token_budget: 2_000_000,
+            effort: None,
+            context_size: None,
+            tools: None,
+            timeout: NonZeroU32::new(300).expect("not zero"),
+            concurrency: None,
+            related_code: true,
+            review_on_save: false,
+            providers: BTreeMap::new(),
+            models: BTreeMap::new(),
+            fail_on: FailOn::Blocker,
+            min_confidence: 0.5,
+            skip: Vec::new(),
+            allow_secrets: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn skipped(&self) -> Result<GlobSet> {
+        globs(&self.skip).context("`skip` holds a glob that can't be read")
+    }
+
+    pub fn allowed_secrets(&self) -> Result<GlobSet> {
+        globs(&self.allow_secrets).context("`allow_secrets` holds a glob that can't be read")
+    }
+
+    /// What the types alone don't rule out.
+    pub(super) fn validate(&self) -> Result<()> {
+        anyhow::ensure!(
+            (0.0..=1.0).contains(&self.min_confidence),
+            "`min_confidence` must be between 0 and 1"
+        );
+        self.skipped().and(self.allowed_secrets()).map(drop)
+    }
+}
+
+impl FailOn {
+    pub fn level(self) -> Option<Severity> {
+        match self {
+            Self::Blocker => Some(Severity::Blocker),
+            Self::Warning => Some(Severity::Warning),
+            Self::None => None,
+        }
+    }
+}
+
+/// Globs as in `.gitignore`: one with no slash matches at any depth, and a folder takes in what it holds.
+fn globs(patterns: &[String]) -> Result<GlobSet> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns.iter().map(|pattern| pattern.trim_end_matches('/')) {
+        let rooted = if pattern.contains('/') {
+            pattern.trim_start_matches("./").trim_start_matches('/').into()
+        } else {
+            format!("**/{pattern}")
+        };
+        for glob in [format!("{rooted}/**"), rooted] {
+            set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+        }
+    }
+    Ok(set.build()?)
+}
+
+/// A list, or one comma-separated string.
+fn chain<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a model's name, or a list of them")]
+    enum Chain {
+        One(String),
+        Many(Vec<String>),
+    }
+    let joined = match Chain::deserialize(deserializer)? {
+        Chain::One(name) => name,
+        Chain::Many(names) => names.join(","),
+    };
+    Ok(joined.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect())
+}
