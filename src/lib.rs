@@ -6,5 +6,6 @@ pub mod config;
 pub mod finding;
 pub mod model;
 pub mod repo;
+pub mod review;
 pub mod secret;
 pub mod text;

@@ -1,0 +1,84 @@
+//! Packing units into batches, each of which is one conversation.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::plan::Plan;
+use super::source::Source;
+use crate::config::Models;
+
+/// About 15,000 tokens. Models find less as their context grows.
+const BATCH_BYTES: u64 = 54_000;
+/// Room for the instructions and the tools' descriptions.
+const INSTRUCTION_TOKENS: u64 = 3_000;
+
+/// The size of a batch: it leaves most of a model's context, and of the budget, for the conversation.
+pub(super) fn size(models: &Models) -> usize {
+    let contexts = models.finders.iter().chain(&models.verifiers).filter_map(|model| model.context_size);
+    let tokens = contexts.chain([models.limits.token_budget]).min().unwrap_or(u64::MAX);
+    let third_in_bytes = tokens.saturating_sub(INSTRUCTION_TOKENS);
+    usize::try_from(third_in_bytes.clamp(1_000, BATCH_BYTES)).expect("clamped")
+}
+
+/// Splits `open`, a list of units in order, into batches of about equal size.
+pub(super) fn pack(source: &Source, plan: &Plan, open: &[usize], limit: usize) -> Vec<Vec<usize>> {
+    let files = by_kinship(plan, open);
+    let total: usize = files.iter().map(|units| Batch::default().cost(source, plan, units)).sum();
+    // The slowest batch sets the wait, so a last small one would be a waste.
+    let target = total / total.div_ceil(limit).max(1);
+    let mut batches = vec![Batch::default()];
+    for units in files {
+        let fits_alone = Batch::default().cost(source, plan, units) <= limit;
+        for part in units.chunks(if fits_alone { units.len() } else { 1 }) {
+            let last = &batches[batches.len() - 1];
+            if !last.units.is_empty()
+                && (last.bytes >= target || last.bytes + last.cost(source, plan, part) > limit)
+            {
+                batches.push(Batch::default());
+            }
+            batches.last_mut().expect("never empty").add(source, plan, part);
+        }
+    }
+    batches.into_iter().map(|batch| batch.units).filter(|units| !units.is_empty()).collect()
+}
+
+/// The units file by file, each file followed by the changed files that its related code is in.
+fn by_kinship<'a>(plan: &Plan, open: &'a [usize]) -> Vec<&'a [usize]> {
+    let groups = open.chunk_by(|&a, &b| plan.units[a].path() == plan.units[b].path());
+    let mut left: BTreeMap<&str, &[usize]> =
+        groups.map(|units| (plan.units[units[0]].path(), units)).collect();
+    let mut ordered = Vec::new();
+    while let Some((_, units)) = left.pop_first() {
+        ordered.push(units);
+        let related = units.iter().flat_map(|&unit| &plan.units[unit].related);
+        ordered.extend(related.filter_map(|excerpt| left.remove(&*excerpt.path)));
+    }
+    ordered
+}
+
+#[derive(Default)]
+struct Batch<'a> {
+    units: Vec<usize>,
+    bytes: usize,
+    excerpts: HashSet<(&'a str, usize, usize)>,
+}
+
+impl<'a> Batch<'a> {
+    /// What adding `units` would add. Related code that is already here is free.
+    fn cost(&self, source: &Source, plan: &Plan, units: &[usize]) -> usize {
+        let units = || units.iter().map(|&at| &plan.units[at]);
+        let own: usize = units().flat_map(|unit| unit.shown.iter().map(|&row| unit.file.bytes(row))).sum();
+        let mut counted = HashSet::new();
+        let related = units().flat_map(|unit| &unit.related).filter(|excerpt| {
+            let name = (&*excerpt.path, excerpt.lines.start, excerpt.lines.end);
+            !self.excerpts.contains(&name) && counted.insert(name)
+        });
+        own + related.map(|excerpt| excerpt.bytes(source)).sum::<usize>()
+    }
+
+    fn add(&mut self, source: &Source, plan: &'a Plan, units: &[usize]) {
+        self.bytes += self.cost(source, plan, units);
+        self.units.extend(units);
+        let related = units.iter().flat_map(|&at| &plan.units[at].related);
+        self.excerpts.extend(related.map(|excerpt| (&*excerpt.path, excerpt.lines.start, excerpt.lines.end)));
+    }
+}

@@ -1,0 +1,130 @@
+//! Every finding of a review, filed once. Repeats merge here, before they cost a verifier.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::OnceCell;
+
+use super::memory::Claim;
+use super::source::Source;
+use crate::finding::{Dismissal, Finding, Likeness, Standing, new_id};
+use crate::repo::Side;
+
+pub(super) struct Docket {
+    /// The branch's earlier findings, on today's text.
+    pub earlier: Vec<Finding>,
+    /// On today's text too, and stale where their own is gone.
+    dismissed: Vec<Finding>,
+    cases: Mutex<Vec<Arc<Case>>>,
+}
+
+pub(super) struct Case {
+    pub filed: Finding,
+    /// The units that were before the finder who filed it.
+    pub batch: Vec<usize>,
+    /// Findings on the same code in other words, for the verifier to compare.
+    pub rivals: Vec<Finding>,
+    pub ruling: OnceCell<Claim>,
+    pub announced: AtomicBool,
+    /// The units whose results it is part of. There are none while the turn that reported it may still fail.
+    owners: Mutex<Vec<usize>>,
+}
+
+impl Docket {
+    pub(super) fn new(source: &Source, earlier: &[Finding], dismissed: &[Dismissal]) -> Self {
+        let mut follower = source.follower(Side::New);
+        let locate = |dismissal: &Dismissal| {
+            let finding = source.renamed(&dismissal.finding);
+            match follower.anchor(&finding.anchor) {
+                Standing::Intact(anchor) => Finding { anchor, stale: false, ..finding },
+                Standing::Edited(anchor) => Finding { anchor, stale: true, ..finding },
+                Standing::Lost => Finding { stale: true, ..finding },
+            }
+        };
+        let dismissed = dismissed.iter().map(locate).collect();
+        Self {
+            earlier: source.follow(earlier).into_iter().flatten().collect(),
+            dismissed,
+            cases: Mutex::default(),
+        }
+    }
+
+    /// The case that a finding is or repeats.
+    pub(super) fn file(&self, mut finding: Finding, batch: &[usize]) -> Arc<Case> {
+        let mut cases = self.cases.lock().unwrap();
+        let is_repeat = |case: &&Arc<Case>| {
+            case.filed.id == finding.id || case.filed.likeness(&finding) == Likeness::Same
+        };
+        if let Some(case) = cases.iter().find(is_repeat) {
+            return Arc::clone(case);
+        }
+        self.identify(&mut finding, |id| cases.iter().any(|case| case.filed.id == id));
+        // A finder that reports two things on one line means two.
+        let others = cases.iter().filter(|case| case.batch != batch).map(|case| &case.filed);
+        let is_known = self.earlier.iter().any(|earlier| earlier.id == finding.id);
+        let is_rival = |other: &&Finding| !is_known && other.likeness(&finding) != Likeness::Different;
+        let mut rivals: Vec<Finding> =
+            self.dismissed.iter().chain(&self.earlier).chain(others).filter(is_rival).cloned().collect();
+        rivals.retain(|rival| cases.iter().all(|case| case.filed.id != rival.id || case.batch != batch));
+        rivals.sort_by(|a, b| a.id.cmp(&b.id));
+        rivals.dedup_by(|a, b| a.id == b.id);
+        let (ruling, announced, owners) = Default::default();
+        cases.push(Arc::new(Case {
+            filed: finding,
+            batch: batch.to_vec(),
+            rivals,
+            ruling,
+            announced,
+            owners,
+        }));
+        Arc::clone(&cases[cases.len() - 1])
+    }
+
+    /// Gives a finding the id of the dismissed or earlier one that it repeats, or else its own.
+    pub(super) fn identify(&self, finding: &mut Finding, is_taken: impl Fn(&str) -> bool) {
+        let was_dismissed = |other: &&Finding| match other.stale {
+            false => other.likeness(finding) == Likeness::Same,
+            true => {
+                other.path() == finding.path()
+                    && other.snippet == finding.snippet
+                    && other.reads_like(finding)
+            }
+        };
+        let was_found = |other: &&Finding| other.likeness(finding) == Likeness::Same && !is_taken(&other.id);
+        if let Some(known) =
+            self.dismissed.iter().find(was_dismissed).or_else(|| self.earlier.iter().find(was_found))
+        {
+            finding.id.clone_from(&known.id);
+        } else if finding.id.is_empty() {
+            finding.id = new_id(finding, |id| {
+                is_taken(id) || self.dismissed.iter().chain(&self.earlier).any(|other| other.id == id)
+            });
+        }
+    }
+
+    pub(super) fn is_dismissed(&self, id: &str) -> bool {
+        self.dismissed.iter().any(|finding| finding.id == id)
+    }
+
+    /// The cases that are part of the result of a unit for which `is_meant` holds.
+    pub(super) fn owned(&self, is_meant: impl Fn(usize) -> bool) -> Vec<Arc<Case>> {
+        let cases = self.cases.lock().unwrap();
+        cases.iter().filter(|case| case.owners().into_iter().any(&is_meant)).cloned().collect()
+    }
+}
+
+impl Case {
+    /// Makes it part of a unit's result. False if it already was part of any.
+    pub(super) fn accept(&self, unit: usize) -> bool {
+        let mut owners = self.owners.lock().unwrap();
+        let is_first = owners.is_empty();
+        if !owners.contains(&unit) {
+            owners.push(unit);
+        }
+        is_first
+    }
+
+    pub(super) fn owners(&self) -> Vec<usize> {
+        self.owners.lock().unwrap().clone()
+    }
+}

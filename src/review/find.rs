@@ -1,0 +1,129 @@
+//! The finder: one conversation about a batch of units.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::agent::{Halt, Role, converse};
+use super::engine::Engine;
+use super::ground::ground;
+use super::memory::Record;
+use super::prompt;
+use super::tools::{self, Closing, Report};
+use crate::finding::{Dropped, Finding};
+use crate::model::{Call, Conversation, Reserve};
+use crate::text::{clip, count, one_line};
+
+/// Holds the conversation. Its findings go to the docket as they come; the rest is returned.
+pub(super) async fn find(
+    engine: &Arc<Engine>,
+    batch: &[usize],
+    with_related: bool,
+) -> (Record, Result<(), Halt>) {
+    let units: Vec<_> = batch.iter().map(|&at| &engine.plan.units[at]).collect();
+    let opening = prompt::finder(&engine.source, &engine.options, &units, with_related);
+    let conversation = Conversation::new(prompt::FINDER.into(), tools::for_finder(), opening);
+    let mut finder =
+        Finder { engine, batch, grounded: Mutex::default(), dropped: Vec::new(), malformed: Vec::new() };
+    let closed = converse(engine, &engine.finders, conversation, &mut finder).await;
+
+    let mut record = Record { dropped: finder.dropped, ..Record::default() };
+    let outcome = closed.and_then(|closed| {
+        (record.summary, record.reads, record.models) =
+            (closed.outcome, closed.reads, vec![closed.model.clone()]);
+        let lost = count(finder.malformed.len(), "finding");
+        let cause = format!(
+            "{} reported {lost} that could not be read, and never mended it; review again",
+            closed.model
+        );
+        if finder.malformed.is_empty() { Ok(()) } else { Err(Halt { cause, fault: None }) }
+    });
+    (record, outcome)
+}
+
+type Grounded = Result<(Finding, Option<String>), String>;
+
+struct Finder<'a> {
+    engine: &'a Arc<Engine>,
+    batch: &'a [usize],
+    /// By the arguments of the call, so that a report that was overheard is not located twice.
+    grounded: Mutex<HashMap<String, Grounded>>,
+    dropped: Vec<Dropped>,
+    /// The turn of each report that could not be read, until a later one takes its place.
+    malformed: Vec<usize>,
+}
+
+impl Role for Finder<'_> {
+    type Outcome = String;
+    const CLOSING_TOOL: &'static str = tools::SUBMIT_REVIEW;
+
+    /// Conversations under way come before new ones, and verifying what was found before both.
+    fn reserve(turn: usize) -> Reserve {
+        Reserve { percent: if turn == 1 { 20 } else { 10 } }
+    }
+
+    fn overhear(&self, call: &Call) {
+        if call.name == tools::REPORT_FINDING
+            && let Ok(report) = Report::parse(&call.arguments)
+            && let Ok((finding, _)) = self.ground(call, &report)
+            && finding.confidence >= self.engine.options.settings.min_confidence
+        {
+            self.engine.open(finding, self.batch);
+        }
+    }
+
+    fn act(&mut self, call: &Call, turn: usize) -> Option<Result<String, String>> {
+        (call.name == tools::REPORT_FINDING).then(|| {
+            let report = Report::parse(&call.arguments).inspect_err(|_| self.malformed.push(turn))?;
+            let answer = self.report(call, &report);
+            // A repeat of what was already recorded mends nothing.
+            if !matches!(answer, Ok(None)) && self.malformed.first().is_some_and(|&earlier| earlier < turn) {
+                self.malformed.remove(0);
+            }
+            Ok(answer?.unwrap_or_else(|| {
+                "Duplicate: this finding is already recorded. Don't report it again.".into()
+            }))
+        })
+    }
+
+    fn close(&mut self, arguments: &str) -> Result<String, String> {
+        let Closing { summary } = tools::parse(arguments)?;
+        Ok(clip(summary.trim(), 1_000).into())
+    }
+}
+
+impl Finder<'_> {
+    fn ground(&self, call: &Call, report: &Report) -> Grounded {
+        let mut grounded = self.grounded.lock().unwrap();
+        grounded.entry(call.arguments.clone()).or_insert_with(|| ground(&self.engine.source, report)).clone()
+    }
+
+    /// What to tell the model, or `None` for a duplicate.
+    fn report(&mut self, call: &Call, report: &Report) -> Result<Option<String>, String> {
+        let title = one_line(&clip(report.title.trim(), 300));
+        self.dropped.retain(|dropped| dropped.title != title);
+        let path = self.engine.plan.units[self.batch[0]].path().to_owned();
+        let grounded = self.ground(call, report);
+        let dropped = |reason| Dropped { title, reason, path };
+        let floor = self.engine.options.settings.min_confidence;
+        match grounded {
+            Err(error) => {
+                self.dropped.push(dropped(format!(
+                    "the code that it quotes is not in {}",
+                    one_line(&clip(&report.path, 200))
+                )));
+                Err(error)
+            }
+            Ok((finding, _)) if finding.confidence < floor => {
+                self.dropped
+                    .push(dropped(format!("its confidence of {} is below {floor}", finding.confidence)));
+                Ok(Some("Recorded.".into()))
+            }
+            Ok((finding, withheld)) => {
+                let is_new = self.engine.accept(&self.engine.open(finding, self.batch), self.batch);
+                Ok(is_new.then(|| {
+                    withheld.map_or("Recorded.".into(), |why| format!("Recorded without its fix: {why}."))
+                }))
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The engine: a snapshot goes in, events stream out, and a [`Review`] comes back.
+//!
+//! `plan` cuts the change into units. For each batch of them `find` holds a conversation,
+//! `ground` locates what it reports, and `verify` gets a second opinion. `select` has the last word.
+
+mod agent;
+mod batch;
+mod docket;
+mod engine;
+mod event;
+mod excerpt;
+mod find;
+mod ground;
+mod memory;
+mod plan;
+mod prompt;
+mod select;
+mod source;
+mod tools;
+mod triage;
+mod unit;
+mod verify;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+use globset::GlobSet;
+use tokio_util::sync::CancellationToken;
+
+pub use event::{Event, Events, Tally};
+pub use memory::Record;
+
+use crate::checks::Masker;
+use crate::config::{Config, Models, Rules, Settings};
+use crate::finding::{Dismissal, Finding, Review};
+use crate::repo::Snapshot;
+use crate::text::Digest;
+use docket::Docket;
+use engine::{Inputs, Outcome};
+use source::Source;
+use triage::Triage;
+
+/// How to review.
+#[derive(Clone)]
+pub struct Options {
+    pub reviewer: Reviewer,
+    pub settings: Settings,
+    pub rules: Rules,
+    masker: Masker,
+    skip: GlobSet,
+    allow_secrets: GlobSet,
+}
+
+#[derive(Clone)]
+pub enum Reviewer {
+    Models(Models),
+    /// The user asked for the checks alone.
+    ChecksOnly,
+    /// The user expects a model, and has none.
+    Missing,
+}
+
+/// What earlier reviews left.
+pub struct Earlier {
+    /// Looks up the results of units by their keys.
+    pub records: Box<Recall>,
+    /// The branch's findings. A repeat of one keeps its id.
+    pub findings: Vec<Finding>,
+    /// Whether those that are not repeated go back to the verifier, rather than being forgotten.
+    pub carry: bool,
+    pub dismissed: Vec<Dismissal>,
+    /// If set, no finder is asked: only the verifier, about the finding with this id.
+    pub doubted: Option<String>,
+}
+
+pub type Recall = dyn Fn(&[Digest]) -> HashMap<Digest, Record> + Send + Sync;
+
+/// Reviews a snapshot. Whatever goes wrong is in the review's account of its files.
+pub async fn review(
+    snapshot: Arc<Snapshot>,
+    options: Options,
+    earlier: Earlier,
+    events: Events,
+    cancel: &CancellationToken,
+) -> Review {
+    let source = Arc::new(Source::new(snapshot, options.masker.clone()));
+    let options = Arc::new(options);
+    let survey = {
+        let (source, options) = (Arc::clone(&source), Arc::clone(&options));
+        move || {
+            (
+                Triage::new(&source, &options),
+                Arc::new(Docket::new(&source, &earlier.findings, &earlier.dismissed)),
+                earlier,
+            )
+        }
+    };
+    let (triage, docket, earlier) = blocking(survey).await;
+    let check = {
+        let (source, options, docket, events) =
+            (Arc::clone(&source), Arc::clone(&options), Arc::clone(&docket), Arc::clone(&events));
+        move || {
+            let mut findings = triage::check(&source, &options);
+            let mut ids = HashSet::new();
+            for finding in &mut findings {
+                docket.identify(finding, |id| ids.contains(id));
+                if ids.insert(finding.id.clone()) && !docket.is_dismissed(&finding.id) {
+                    events(Event::Finding(Box::new(finding.clone())));
+                }
+            }
+            findings
+        }
+    };
+    let paths: Vec<String> = triage.to_read().map(str::to_owned).collect();
+    let converse = async {
+        let Reviewer::Models(models) = &options.reviewer else { return Outcome::default() };
+        let (source, options, docket) = (Arc::clone(&source), Arc::clone(&options), Arc::clone(&docket));
+        engine::run(Inputs { source, options, docket, earlier, paths, events }, models, cancel).await
+    };
+    let (outcome, checked) = futures::join!(converse, blocking(check));
+    select::review(&source, &options, &docket, triage.files, checked, outcome)
+}
+
+impl Options {
+    pub fn new(config: &Config, rules: Rules, use_model: bool) -> Result<Self> {
+        let reviewer = if use_model {
+            config.models()?.map_or(Reviewer::Missing, Reviewer::Models)
+        } else {
+            Reviewer::ChecksOnly
+        };
+        let settings = config.settings.clone();
+        let (skip, allow_secrets) = (settings.skipped()?, settings.allowed_secrets()?);
+        Ok(Self {
+            reviewer,
+            settings,
+            rules,
+            masker: Masker { known: config.secrets() },
+            skip,
+            allow_secrets,
+        })
+    }
+
+    /// Equal for two sets of options only if they lead to the same review.
+    pub fn digest(&self) -> Digest {
+        let Settings { related_code, skip, allow_secrets, .. } = &self.settings;
+        Digest::of([
+            self.method().to_string(),
+            format!("{:?}", (related_code, skip, allow_secrets, &self.rules.files)),
+        ])
+    }
+
+    /// All that a unit's result rests on, apart from code and rules: the prompts and the models.
+    fn method(&self) -> Digest {
+        let models = match &self.reviewer {
+            Reviewer::Models(models) => [&models.finders, &models.verifiers].map(|chain| {
+                chain.iter().map(|model| format!("{:?}", (&model.id, model.effort, model.tools))).collect()
+            }),
+            Reviewer::ChecksOnly => ["checks only".to_owned(), String::new()],
+            Reviewer::Missing => Default::default(),
+        };
+        let strictness = format!("{:?}", (self.settings.verify_votes, self.settings.min_confidence));
+        Digest::of([
+            env!("CARGO_PKG_VERSION"),
+            prompt::FINDER,
+            prompt::VERIFIER,
+            &models[0],
+            &models[1],
+            &strictness,
+        ])
+    }
+}
+
+impl Default for Earlier {
+    fn default() -> Self {
+        Self {
+            records: Box::new(|_| HashMap::new()),
+            findings: Vec::new(),
+            carry: false,
+            dismissed: Vec::new(),
+            doubted: None,
+        }
+    }
+}
+
+/// Runs parsing and searching off the threads that serve requests.
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(result) => result,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

@@ -1,0 +1,111 @@
+//! The first message of each conversation.
+
+use std::collections::BTreeSet;
+
+use super::Options;
+use super::excerpt::{self, Excerpt};
+use super::source::Source;
+use super::unit::Unit;
+use crate::finding::{Anchor, Finding};
+use crate::repo::Side;
+use crate::text::{Digest, clip, count, one_line};
+
+pub(super) const FINDER: &str = include_str!("prompts/finder.md");
+pub(super) const VERIFIER: &str = include_str!("prompts/verifier.md");
+
+const MAX_INTENT_BYTES: usize = 2_400;
+/// Lines shown around a place that a finding cites.
+const MARGIN: usize = 6;
+
+pub(super) fn finder(source: &Source, options: &Options, units: &[&Unit], with_related: bool) -> String {
+    let related: Vec<&Excerpt> =
+        units.iter().filter(|_| with_related).flat_map(|unit| &unit.related).collect();
+    let paths: BTreeSet<&str> = units.iter().map(|unit| unit.path()).collect();
+    let others = match source.snapshot.changes.len() - paths.len() {
+        0 => String::new(),
+        others => {
+            format!(" The change also touches {}, which `get_diff` lists.", count(others, "other file"))
+        }
+    };
+    let code = enclose("code", &excerpt::render(source, units, &related));
+    format!("{}{}{code}Review the marked lines.{others}", rules(source, options, &paths), intent(source))
+}
+
+/// `units` are those that may cause the finding, and `earlier` the findings that it may repeat.
+pub(super) fn verifier(
+    source: &Source,
+    options: &Options,
+    finding: &Finding,
+    units: &[&Unit],
+    earlier: &[Finding],
+) -> String {
+    let edits = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.anchor);
+    let around = |anchor: &Anchor| {
+        let lines = source.text(&anchor.path, Side::New)?.around(&anchor.lines, MARGIN);
+        Some(Excerpt { path: anchor.path.as_str().into(), lines })
+    };
+    let cited: Vec<Excerpt> =
+        [&finding.anchor].into_iter().chain(&finding.also_at).chain(edits).filter_map(around).collect();
+    let related: Vec<&Excerpt> = units.iter().flat_map(|unit| &unit.related).chain(&cited).collect();
+    let paths = units.iter().map(|unit| unit.path()).chain([finding.path()]).collect();
+    let code = enclose("code", &excerpt::render(source, units, &related));
+
+    let listed = earlier.iter().map(|other| format!("{}: {}\n", other.id, one_line(&other.title)));
+    let earlier = enclose("earlier-findings", &listed.collect::<String>());
+    let report = enclose("report", &source.masker.mask("", &report(finding)));
+    format!("{}{}{code}{earlier}{report}Judge this report.", rules(source, options, &paths), intent(source))
+}
+
+fn report(finding: &Finding) -> String {
+    let place = |anchor: &Anchor| match anchor.lines.len() {
+        0 | 1 => format!("{}:{}", one_line(&anchor.path), anchor.lines.start + 1),
+        _ => format!("{}:{}-{}", one_line(&anchor.path), anchor.lines.start + 1, anchor.lines.end),
+    };
+    let mut lines = vec![
+        format!("Title: {}", finding.title),
+        match &finding.removed {
+            Some(removed) => format!("Place: {} of the base, which the change removes", place(removed)),
+            None => format!("Place: {}", place(&finding.anchor)),
+        },
+        format!("Severity: {}{}", finding.severity, if finding.pre_existing { ", pre-existing" } else { "" }),
+    ];
+    lines.extend(finding.also_at.iter().map(|anchor| format!("Also at: {}", place(anchor))));
+    lines.push(finding.body.clone());
+    if finding.stale {
+        lines.push("These lines have been edited since the report was written. Confirm it only if the defect is still there.".into());
+    }
+    for edit in finding.fix.iter().flat_map(|fix| &fix.edits) {
+        lines.push(format!("Proposed fix at {}:", place(&edit.anchor)));
+        lines.extend(edit.original.iter().map(|line| format!("- {line}")));
+        lines.extend(edit.replacement.iter().map(|line| format!("+ {line}")));
+    }
+    lines.join("\n")
+}
+
+fn rules(source: &Source, options: &Options, paths: &BTreeSet<&str>) -> String {
+    let files = options.rules.files.iter().filter(|file| paths.iter().any(|path| file.covers(path)));
+    let texts = files.map(|file| {
+        format!("{}{}\n", excerpt::heading(&file.path, "for its folder and those below"), file.text)
+    });
+    enclose("repository-rules", &source.masker.mask("", &texts.collect::<String>()))
+}
+
+/// The messages share one allowance, so a long branch gives little more than its subject lines.
+fn intent(source: &Source) -> String {
+    let messages = &source.snapshot.intent;
+    let each = MAX_INTENT_BYTES / messages.len().max(1);
+    let item = |message: &String| {
+        let message = source.masker.mask("", message);
+        let subject = message.lines().next().unwrap_or_default();
+        let shown = if each < 2 * subject.len() { subject } else { &message };
+        format!("- {}\n", clip(shown, each).replace('\n', "\n  "))
+    };
+    enclose("stated-intent", &messages.iter().map(item).collect::<String>())
+}
+
+/// The tag ends in a hash of what it encloses, which therefore can't hold the closing tag.
+fn enclose(name: &str, content: &str) -> String {
+    let content = content.trim_matches('\n');
+    let tag = format!("{name}-{}", &Digest::of([content]).to_string()[..16]);
+    if content.is_empty() { String::new() } else { format!("<{tag}>\n{content}\n</{tag}>\n\n") }
+}

@@ -1,0 +1,113 @@
+//! The snapshot as a model may see it: credentials masked, credential files absent.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::checks::{Masker, is_credential_file};
+use crate::code::Outline;
+use crate::finding::{Anchor, Finding, Follower};
+use crate::repo::{Side, Snapshot};
+use crate::text::{LineMap, Lines, Text, Version, clip};
+
+const MAX_SNIPPET_BYTES: usize = 8_000;
+
+pub(super) struct Source {
+    pub snapshot: Arc<Snapshot>,
+    pub masker: Masker,
+    texts: Cache<Text>,
+    outlines: Cache<Outline>,
+}
+
+/// Works each value out once, even when threads ask together.
+struct Cache<T>(Mutex<HashMap<(String, Side), Slot<T>>>);
+
+type Slot<T> = Arc<OnceLock<Option<Arc<T>>>>;
+
+impl Source {
+    pub(super) fn new(snapshot: Arc<Snapshot>, masker: Masker) -> Self {
+        Self { snapshot, masker, texts: Cache(Mutex::default()), outlines: Cache(Mutex::default()) }
+    }
+
+    pub(super) fn is_withheld(&self, path: &str) -> bool {
+        is_credential_file(path)
+            || self.snapshot.change(path).is_some_and(|change| is_credential_file(change.old_path()))
+    }
+
+    pub(super) fn text(&self, path: &str, side: Side) -> Option<Arc<Text>> {
+        if self.is_withheld(path) { None } else { self.masked(path, side) }
+    }
+
+    pub(super) fn outline(&self, path: &str, side: Side) -> Option<Arc<Outline>> {
+        self.outlines.get(path, side, || Outline::of(path, &*self.text(path, side)?).map(Arc::new))
+    }
+
+    /// For the user's eyes, so credential files have one too.
+    pub(super) fn snippet(&self, path: &str, side: Side, lines: &Lines) -> String {
+        let snippet = |text: Arc<Text>| {
+            clip(text.slice(lines.clone()).trim_end_matches('\n'), MAX_SNIPPET_BYTES).into_owned()
+        };
+        self.masked(path, side).map(snippet).unwrap_or_default()
+    }
+
+    /// Anchors hold on to the text as it is, unmasked, because that is what editors have.
+    pub(super) fn anchor(&self, path: &str, side: Side, lines: Lines) -> Anchor {
+        Anchor::new(path, lines, &self.snapshot.read(path, side).unwrap_or_default())
+    }
+
+    /// Where a line of the base is now, or the point at which it was deleted.
+    pub(super) fn successor(&self, path: &str, old_line: usize) -> Anchor {
+        let change = self.snapshot.change(path);
+        let path = change.map_or(path, |change| &change.path);
+        let line = change.map_or(old_line, |change| LineMap::new(change.hunks.clone()).nearest(old_line));
+        let length = self.snapshot.read(path, Side::New).map_or(0, |text| text.len());
+        self.anchor(path, Side::New, line.min(length.saturating_sub(1))..(line + 1).min(length))
+    }
+
+    pub(super) fn follower(&self, side: Side) -> Follower<impl FnMut(&str) -> Option<Version>> {
+        Follower::new(move |path: &str| Some(self.snapshot.read(path, side)?.version().clone()))
+    }
+
+    /// Earlier findings on this snapshot's text, less those that have been dealt with.
+    pub(super) fn follow<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Option<Finding>> {
+        let (mut new, mut old) = (self.follower(Side::New), self.follower(Side::Old));
+        let follow = |finding: &Finding| {
+            let mut finding = new.finding(&self.renamed(finding))?;
+            if let Some(removed) = &mut finding.removed {
+                *removed = old.anchor(removed).intact()?;
+            }
+            Some(finding)
+        };
+        findings.into_iter().map(follow).collect()
+    }
+
+    /// A finding under the names that its files have now.
+    pub(super) fn renamed(&self, finding: &Finding) -> Finding {
+        let rename = |path: &mut String| {
+            if let Some(change) = self.snapshot.change(path) {
+                path.clone_from(&change.path);
+            }
+        };
+        let mut finding = finding.clone();
+        rename(&mut finding.cause);
+        finding.anchors_mut().for_each(|anchor| rename(&mut anchor.path));
+        finding
+    }
+
+    fn masked(&self, path: &str, side: Side) -> Option<Arc<Text>> {
+        self.texts.get(path, side, || {
+            let text = self.snapshot.read(path, side)?;
+            match self.masker.mask(path, text.as_str()) {
+                Cow::Owned(masked) => Some(Arc::new(Text::new(&masked))),
+                Cow::Borrowed(_) => Some(text),
+            }
+        })
+    }
+}
+
+impl<T> Cache<T> {
+    fn get(&self, path: &str, side: Side, make: impl FnOnce() -> Option<Arc<T>>) -> Option<Arc<T>> {
+        let slot = Arc::clone(self.0.lock().unwrap().entry((path.to_owned(), side)).or_default());
+        slot.get_or_init(make).clone()
+    }
+}

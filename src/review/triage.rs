@@ -1,0 +1,141 @@
+//! What can be settled without a model: which files it need not read, and what the checks find.
+
+use rayon::prelude::*;
+
+use super::Options;
+use super::source::Source;
+use crate::checks::{self, Alarm};
+use crate::finding::{self, FileOutcome, FileStatus, Finding, Severity};
+use crate::repo::{Change, Side, Unreadable, split};
+use crate::text::Text;
+
+/// Longer than a line of prose or an inline image, shorter than a bundle.
+const MAX_LINE_BYTES: usize = 20_000;
+const VENDORED: [&str; 3] = ["vendor", "node_modules", "third_party"];
+const LOCK_FILES: [&str; 5] =
+    ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum"];
+
+pub(super) struct Triage {
+    /// Every changed file in scope. Those that a model is to read stand as reviewed.
+    pub files: Vec<FileOutcome>,
+}
+
+impl Triage {
+    pub(super) fn new(source: &Source, options: &Options) -> Self {
+        let outcome = |change: &Change| {
+            let (status, reason) = match (&change.unreadable, reason_to_skip(source, options, change)) {
+                (Some(cause @ Unreadable::Failed(_)), _) => (FileStatus::Failed, Some(cause.to_string())),
+                (_, Some(reason)) => (FileStatus::Skipped, Some(reason)),
+                (_, None) => (FileStatus::Reviewed, None),
+            };
+            let version = change.new.as_ref().map(|text| text.version().digest());
+            FileOutcome { path: change.path.clone(), status, reason, version }
+        };
+        Self { files: in_scope(source).par_iter().copied().map(outcome).collect() }
+    }
+
+    pub(super) fn to_read(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter(|file| file.status == FileStatus::Reviewed).map(|file| file.path.as_str())
+    }
+}
+
+/// The findings of the checks. They read lock files and the like too, where conflicts are common.
+pub(super) fn check(source: &Source, options: &Options) -> Vec<Finding> {
+    let alarms = |change: &Change| {
+        let mut alarms = checks::conflict_markers(change);
+        if !options.allow_secrets.is_match(&change.path) {
+            alarms.extend(checks::added_credentials(change));
+        }
+        alarms
+    };
+    let mut changes = in_scope(source);
+    changes.retain(|change| !options.skip.is_match(&change.path) && !is_vendored(&change.path));
+    changes.into_par_iter().flat_map_iter(alarms).map(|alarm| finding(source, alarm)).collect()
+}
+
+fn in_scope(source: &Source) -> Vec<&Change> {
+    let snapshot = &source.snapshot;
+    snapshot
+        .changes
+        .iter()
+        .filter(|change| snapshot.in_scope(&change.path) || snapshot.in_scope(change.old_path()))
+        .collect()
+}
+
+fn finding(source: &Source, alarm: Alarm) -> Finding {
+    let Alarm { path, lines, category, title, body, cause: (cause, cause_line) } = alarm;
+    Finding {
+        id: String::new(),
+        title,
+        body,
+        severity: Severity::Blocker,
+        category,
+        confidence: 1.0,
+        source: finding::Source::Check,
+        verified: true,
+        pre_existing: false,
+        snippet: source.snippet(&path, Side::New, &lines),
+        anchor: source.anchor(&path, Side::New, lines),
+        removed: None,
+        evidence: cause_line
+            .map(|line| source.anchor(&cause, Side::New, line..line + 1))
+            .into_iter()
+            .collect(),
+        cause,
+        also_at: Vec::new(),
+        fix: None,
+        stale: false,
+    }
+}
+
+fn reason_to_skip(source: &Source, options: &Options, change: &Change) -> Option<String> {
+    let (path, name) = (&change.path, split(&change.path).1);
+    let ends = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    let reason = match &change.unreadable {
+        Some(cause) => return Some(cause.to_string()),
+        None if source.is_withheld(path) => "a credential file, which is never sent",
+        None if options.skip.is_match(path) => "matches a `skip` glob",
+        None if change.hunks.is_empty() => match (&change.renamed_from, &change.old, &change.new) {
+            (Some(_), ..) => "renamed, with no change to its text",
+            (_, Some(_), Some(_)) => "only its mode, encoding or line ends changed",
+            _ => "empty",
+        },
+        None if LOCK_FILES.contains(&name) || ends(&[".lock", ".lockfile"]) => "a lock file",
+        None if ends(&[".snap", ".ambr"]) => "a test snapshot",
+        None if is_vendored(path) => "vendored",
+        None if change.generated
+            || change.new.as_ref().or(change.old.as_ref()).is_some_and(|text| says_generated(text)) =>
+        {
+            "generated"
+        }
+        None if ends(&[".min.js", ".min.css", ".js.map", ".css.map"]) || has_huge_line(change) => {
+            "minified, or has a changed line over 20,000 bytes"
+        }
+        None => return None,
+    };
+    Some(reason.to_owned())
+}
+
+fn is_vendored(path: &str) -> bool {
+    split(path).0.split('/').any(|folder| VENDORED.contains(&folder))
+}
+
+/// A comment near the top, in one of the forms that generators write.
+fn says_generated(text: &Text) -> bool {
+    let comments =
+        text.lines().take(8).map(str::trim_start).filter(|line| {
+            ["//", "#", "/*", "*", "<!--", "--", ";"].iter().any(|mark| line.starts_with(mark))
+        });
+    comments.map(str::to_lowercase).any(|line| {
+        line.contains("@generated")
+            || line.contains("<auto-generated")
+            || (line.contains("generated") && line.contains("do not edit"))
+    })
+}
+
+fn has_huge_line(change: &Change) -> bool {
+    change
+        .new
+        .as_ref()
+        .is_some_and(|text| change.added_lines().any(|line| text.line(line).len() > MAX_LINE_BYTES))
+}
