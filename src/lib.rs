@@ -6,6 +6,7 @@ pub mod config;
 pub mod finding;
 pub mod model;
 pub mod repo;
+pub mod report;
 pub mod review;
 pub mod secret;
 pub mod text;
