@@ -10,3 +10,4 @@ pub mod report;
 pub mod review;
 pub mod secret;
 pub mod text;
+pub mod workspace;

@@ -1,0 +1,121 @@
+//! What a user does in a repository: review, list, fix and dismiss. Front ends only translate.
+
+mod fix;
+mod merge;
+mod recheck;
+mod run;
+mod store;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+pub use fix::Fixed;
+pub use run::Job;
+
+use crate::config::{Config, Environment, Layer, REPOSITORY_FILE};
+use crate::finding::{Dismissal, Finding, Follower, Review};
+use crate::repo::Repository;
+use crate::text::Text;
+use store::{Place, Store};
+
+#[derive(Clone)]
+pub struct Workspace {
+    pub repository: Repository,
+    environment: Environment,
+    store: Arc<Store>,
+}
+
+impl Workspace {
+    /// The repository that holds `folder`.
+    pub fn open(folder: &Path, environment: Environment) -> Result<Self> {
+        let repository = Repository::discover(folder)?;
+        let store = Arc::new(Store::new(repository.common_dir.join("proofmark")));
+        Ok(Self { repository, environment, store })
+    }
+
+    /// The settings in force here, under the `given` flags or editor settings.
+    pub fn config(&self, given: &[Layer]) -> Result<Config> {
+        let bytes = self
+            .repository
+            .read(REPOSITORY_FILE)
+            .map_err(|cause| anyhow!("{REPOSITORY_FILE} must be a plain file, but is {cause}"))?;
+        let text = bytes.map(|bytes| {
+            Text::decode(&bytes).with_context(|| format!("{REPOSITORY_FILE} is not text; save it as UTF-8"))
+        });
+        Config::load(&self.environment, given, text.transpose()?.as_ref())
+    }
+
+    /// The branch's stored review, on the text that was reviewed, less what has been dismissed.
+    pub fn stored(&self) -> Result<Option<Review>> {
+        let Some(saved) = self.store.review(&self.place()?)? else { return Ok(None) };
+        Ok(Some(without_dismissed(saved.review, &self.store.dismissed_ids()?)))
+    }
+
+    /// The stored review, moved onto today's files.
+    pub fn findings(&self) -> Result<Option<Review>> {
+        let mut follower = Follower::new(|path: &str| Some(self.text(path)?.version().clone()));
+        let follow = |review: Review| Review {
+            findings: review.findings.iter().filter_map(|it| follower.finding(it)).collect(),
+            ..review
+        };
+        Ok(self.stored()?.map(follow))
+    }
+
+    /// Hides a finding for good, in every branch and work tree.
+    pub fn dismiss(&self, finding: Finding, reason: Option<String>) -> Result<()> {
+        self.store.dismiss(Dismissal { finding, reason })
+    }
+
+    /// Takes a dismissal back.
+    pub fn restore(&self, id: &str) -> Result<Finding> {
+        let dismissed: Vec<Finding> =
+            self.store.dismissals()?.into_iter().map(|dismissal| dismissal.finding).collect();
+        let finding = pick(&dismissed, id).context("no dismissal was taken back")?;
+        self.store.undismiss(&finding.id)?;
+        Ok(finding.clone())
+    }
+
+    /// Puts a report where an editor can open it, outside the work tree.
+    pub fn write_report(&self, markdown: &str) -> Result<PathBuf> {
+        let folder = self.repository.git_dir.join("proofmark");
+        let path = folder.join("review.md");
+        fs::create_dir_all(folder)
+            .and_then(|()| fs::write(&path, markdown))
+            .with_context(|| format!("could not write {}", path.display()))?;
+        Ok(path)
+    }
+
+    /// Differs whenever [`Workspace::stored`] may. Cheap enough to poll.
+    pub fn stamp(&self) -> Vec<u8> {
+        [self.repository.head_stamp(), self.store.stamp()].concat()
+    }
+
+    /// Findings belong to their branch and work tree.
+    fn place(&self) -> Result<Place> {
+        let Repository { git_dir, common_dir, .. } = &self.repository;
+        let work_tree = git_dir.strip_prefix(common_dir).unwrap_or(git_dir).to_string_lossy().into_owned();
+        Ok(Place { work_tree, branch: self.repository.branch()?.unwrap_or_default() })
+    }
+
+    fn text(&self, path: &str) -> Option<Text> {
+        Text::decode(&self.repository.read(path).ok()??)
+    }
+}
+
+/// The finding with an id, or with the only id that starts so.
+pub fn pick<'a>(findings: &'a [Finding], id: &str) -> Result<&'a Finding> {
+    match findings.iter().filter(|finding| !id.is_empty() && finding.id.starts_with(id)).collect::<Vec<_>>()[..]
+    {
+        [finding] => Ok(finding),
+        [] => bail!("there is no finding `{id}`; `proofmark findings` lists the open ones"),
+        _ => bail!("several findings start with `{id}`; give more of the id"),
+    }
+}
+
+fn without_dismissed(mut review: Review, dismissed: &[String]) -> Review {
+    review.findings.retain(|finding| !dismissed.contains(&finding.id));
+    review
+}

@@ -1,0 +1,58 @@
+//! Opening the SQLite file, whatever state it is in and whoever else is opening it.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Result, ensure};
+use rusqlite::{Connection, ErrorCode};
+
+const FORMAT: i64 = 1;
+pub(super) const NAME: &str = "store.sqlite";
+
+/// `None` if there is no store, unless `create` is set.
+pub(super) fn open(folder: &Path, create: bool) -> Result<Option<Connection>> {
+    let path = folder.join(NAME);
+    if !create && !path.exists() {
+        return Ok(None);
+    }
+    fs::create_dir_all(folder)?;
+    let connection = Connection::open(&path)?;
+    connection.busy_timeout(Duration::from_secs(30))?;
+    let format = || connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0));
+    if format()? == 0 {
+        // SQLite doesn't wait for other processes when it changes its journal mode.
+        let lock = File::create(folder.join("lock"))?;
+        lock.lock()?;
+        if format()? == 0 {
+            let schema = include_str!("schema.sql");
+            connection.execute_batch(&format!(
+                "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema} COMMIT;"
+            ))?;
+        }
+    }
+    ensure!(
+        format()? == FORMAT,
+        "a newer Proofmark wrote it, in format {}; upgrade Proofmark to use it",
+        format()?
+    );
+    connection.pragma_update(None, "synchronous", "NORMAL")?;
+    Ok(Some(connection))
+}
+
+pub(super) fn is_damage(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+}
+
+/// Renames a damaged store, which may still hold dismissals that someone wants to recover.
+pub(super) fn set_aside(folder: &Path) -> Result<PathBuf> {
+    let name = format!("damaged-{}.sqlite", SystemTime::UNIX_EPOCH.elapsed()?.as_millis());
+    for suffix in ["-wal", "-shm", ""] {
+        let file = folder.join(format!("{NAME}{suffix}"));
+        if file.exists() {
+            fs::rename(file, folder.join(format!("{name}{suffix}")))?;
+        }
+    }
+    Ok(folder.join(name))
+}
