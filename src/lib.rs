@@ -4,6 +4,7 @@ pub mod checks;
 pub mod code;
 pub mod config;
 pub mod finding;
+pub mod lsp;
 pub mod model;
 pub mod repo;
 pub mod report;

@@ -1,0 +1,218 @@
+//! Running reviews, one at a time.
+
+use std::collections::VecDeque;
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use futures::FutureExt;
+use tokio_util::sync::CancellationToken;
+use tower_lsp_server::ls_types::{MessageType, Uri};
+
+use super::diagnostics;
+use super::outbox::RunState;
+use super::progress::Progress;
+use super::server::Backend;
+use crate::finding::{FileStatus, Review};
+use crate::repo::{NewSide, Target};
+use crate::report::{self, Age};
+use crate::review::{Event, Events};
+use crate::workspace::Job;
+
+/// Saves come in bursts, and each review of a half-made edit is paid for.
+const QUIET_AFTER_SAVE: Duration = Duration::from_millis(1500);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Request {
+    pub root: PathBuf,
+    pub task: Task,
+    /// Nobody asked for it just now, so its success needs no message.
+    pub is_quiet: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Task {
+    /// Reviews a file or folder. The empty path is the whole branch.
+    Review(String),
+    /// Asks the verifier again about the finding with this id.
+    Recheck(String),
+}
+
+/// The work under way.
+pub(super) struct Run {
+    cancel: CancellationToken,
+    /// What is being done, and the state's count of activity when it began.
+    current: Option<(Request, u64)>,
+    waiting: VecDeque<Request>,
+}
+
+/// Starts on the requests, or has them wait. One that the work under way will answer is dropped.
+pub(super) fn request(backend: &Backend, requests: Vec<Request>) {
+    let mut state = backend.state();
+    let (activity, is_idle) = (state.activity, state.run.is_none());
+    let run = state.run.get_or_insert_with(|| Run {
+        cancel: CancellationToken::new(),
+        current: None,
+        waiting: VecDeque::new(),
+    });
+    if run.cancel.is_cancelled() {
+        (run.cancel, run.current) = (CancellationToken::new(), None);
+    }
+    for request in requests {
+        let current = run.current.iter().filter(|(_, since)| *since == activity).map(|(current, _)| current);
+        if !current.chain(&run.waiting).any(|other| other.answers(&request)) {
+            run.waiting.push_back(request);
+        }
+    }
+    if is_idle {
+        backend.spawn(work(backend.clone()));
+    }
+}
+
+pub(super) fn cancel(backend: &Backend) {
+    if let Some(run) = &mut backend.state().run {
+        run.waiting.clear();
+        run.cancel.cancel();
+    }
+}
+
+pub(super) fn after_save(backend: &Backend, uri: &Uri) {
+    let mut state = backend.state();
+    let is_wanted = state
+        .locate(uri)
+        .is_some_and(|(project, _)| state.config(project).is_ok_and(|config| config.settings.review_on_save));
+    let Some((root, _)) = state.discover(uri).filter(|_| is_wanted) else { return };
+    let save = state.saves.entry(root.clone()).or_default();
+    *save += 1;
+    let (this_save, waiter) = (*save, backend.clone());
+    backend.spawn(async move {
+        tokio::time::sleep(QUIET_AFTER_SAVE).await;
+        let is_the_last = waiter.state().saves[&root] == this_save;
+        if is_the_last {
+            request(&waiter, vec![Request { root, task: Task::Review(String::new()), is_quiet: true }]);
+        }
+    });
+}
+
+impl Request {
+    fn answers(&self, other: &Self) -> bool {
+        let is_wider = self.task == Task::Review(String::new()) && matches!(other.task, Task::Review(_));
+        self.root == other.root && (is_wider || self.task == other.task)
+    }
+}
+
+async fn work(backend: Backend) {
+    let progress = Arc::new(Progress::begin(&backend).await);
+    // With nothing done, it was cancelled before it began.
+    let mut worst = None;
+    loop {
+        let (request, cancel) = {
+            let mut state = backend.state();
+            let activity = state.activity;
+            let run = state.run.as_mut().expect("only this task ends the run");
+            let Some(request) = run.waiting.pop_front() else {
+                // Under the lock, so that the next run's start can't overtake this one's end.
+                state.run = None;
+                return progress.end(worst.unwrap_or((RunState::Cancelled, "Cancelled.".into())));
+            };
+            run.current = Some((request.clone(), activity));
+            (request, run.cancel.clone())
+        };
+        let done = AssertUnwindSafe(perform(&backend, &request, &progress, &cancel)).catch_unwind().await;
+        let done =
+            done.unwrap_or_else(|_| Err(anyhow!("the review crashed; the server's log has the cause")));
+        let (outcome, message) = done.unwrap_or_else(|error| (RunState::Failed, format!("{error:#}")));
+
+        let mut state = backend.state();
+        if let Some(project) = state.projects.get_mut(&request.root) {
+            let caught_up = project.catch_up();
+            project.live.clear();
+            diagnostics::refresh(project, &progress.outbox);
+            caught_up.inspect_err(|error| progress.outbox.error(error)).ok();
+        }
+        match outcome {
+            RunState::Failed => progress.outbox.show(MessageType::ERROR, &message),
+            RunState::Incomplete => progress.outbox.show(MessageType::WARNING, &message),
+            _ if !request.is_quiet => progress.outbox.show(MessageType::INFO, &message),
+            _ => {}
+        }
+        worst = worst.filter(|(earlier, _)| *earlier != RunState::Cancelled).max(Some((outcome, message)));
+    }
+}
+
+async fn perform(
+    backend: &Backend,
+    request: &Request,
+    progress: &Arc<Progress>,
+    cancel: &CancellationToken,
+) -> Result<(RunState, String)> {
+    let (workspace, config, buffers, branch) = {
+        let mut state = backend.state();
+        state.catch_up();
+        let project = state.projects.get(&request.root).context("the folder has been closed")?;
+        (
+            project.workspace.clone(),
+            state.config(project)?,
+            project.unsaved(),
+            project.branch().map(str::to_owned),
+        )
+    };
+    let events = events(backend.clone(), request.root.clone(), branch, Arc::clone(progress));
+    let started = Instant::now();
+    match &request.task {
+        Task::Review(path) => {
+            let paths = if path.is_empty() { Vec::new() } else { vec![path.clone()] };
+            let job = Job {
+                target: Target { base: None, new: NewSide::WorkTree(buffers), paths },
+                ..Job::default()
+            };
+            let review = workspace.review(job, config, events, cancel).await?;
+            progress.outbox.log(format!(
+                "{}; {:.1} s",
+                report::spend(&review.usage),
+                started.elapsed().as_secs_f64()
+            ));
+            Ok(outcome(&review, Age::Fresh(started.elapsed())))
+        }
+        Task::Recheck(id) => Ok(match workspace.recheck(id, buffers, config, events, cancel).await? {
+            Some(verdict) => (RunState::Complete, verdict),
+            None => (RunState::Cancelled, "Cancelled.".into()),
+        }),
+    }
+}
+
+fn outcome(review: &Review, age: Age) -> (RunState, String) {
+    let cause = review
+        .files_with(FileStatus::Failed)
+        .find_map(|file| file.reason.as_ref())
+        .filter(|_| !review.cancelled);
+    let sentences = [report::headline(review, age)]
+        .into_iter()
+        .chain(cause.map(|cause| format!("Cause: {cause}.")))
+        .chain(review.notes.clone());
+    let state = match (review.cancelled, review.is_complete()) {
+        (true, _) => RunState::Cancelled,
+        (_, true) => RunState::Complete,
+        (_, false) => RunState::Incomplete,
+    };
+    (state, sentences.collect::<Vec<_>>().join(" "))
+}
+
+fn events(backend: Backend, root: PathBuf, branch: Option<String>, progress: Arc<Progress>) -> Events {
+    Arc::new(move |event| {
+        progress.report(&event);
+        if let Event::Finding(finding) = event
+            && let Some(project) = backend
+                .state()
+                .projects
+                .get_mut(&root)
+                .filter(|project| project.branch() == branch.as_deref())
+        {
+            project.live.retain(|other| other.id != finding.id);
+            project.live.push(*finding);
+            diagnostics::refresh(project, &progress.outbox);
+        }
+    })
+}
