@@ -1,6 +1,9 @@
 //! Proofmark reviews a branch with a language model, and shows the findings that a second opinion confirms.
+//!
+//! `docs/architecture.md` has the map.
 
 pub mod checks;
+pub mod cli;
 pub mod code;
 pub mod config;
 pub mod finding;

@@ -1,0 +1,16 @@
+"""Request handlers. `request.form` holds what the browser sent."""
+
+from shop.orders import cancel_order, order_page
+from shop.pricing import subtotal
+
+
+def show_orders(db, request):
+    return order_page(db, request.customer_id, int(request.form.get("page", 1)))
+
+
+def cancel(db, request):
+    cancel_order(db, request.customer_id, int(request.form["order"]))
+
+
+def checkout(db, request):
+    return {"cents": subtotal(request.cart)}

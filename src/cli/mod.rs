@@ -1,0 +1,93 @@
+//! The command line: one file a command, and one place that turns errors into exit statuses.
+
+mod demo;
+mod dismiss;
+mod findings;
+mod fix;
+mod output;
+mod progress;
+mod review;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+
+use crate::config::Environment;
+use crate::workspace::Workspace;
+
+/// Reviews your branch before anyone else has to.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUSES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUSES: &str = "\
+Exit status:
+  0  Complete, and nothing at the --fail-on level
+  1  A verified finding at that level, which this change introduced
+  2  Could not start
+  3  Incomplete: a model failed, the budget ran out, or no model is set up";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Review the branch and its uncommitted work
+    #[command(after_help = EXIT_STATUSES)]
+    Review(review::Arguments),
+    /// List the last review's findings, on today's files
+    Findings(findings::Arguments),
+    /// Apply the fixes of findings
+    Fix(fix::Arguments),
+    /// Hide a finding for good
+    Dismiss(dismiss::Arguments),
+    /// Make a small repository with real bugs, and review it
+    Demo(demo::Arguments),
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Accepted for clients that pass it
+        #[arg(long)]
+        stdio: bool,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Success = 0,
+    Findings = 1,
+    CouldNotStart = 2,
+    Incomplete = 3,
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Review(arguments) => review::run(&arguments),
+        Command::Findings(arguments) => findings::run(&arguments),
+        Command::Fix(arguments) => fix::run(&arguments),
+        Command::Dismiss(arguments) => dismiss::run(arguments),
+        Command::Demo(arguments) => demo::run(&arguments),
+        Command::Lsp { .. } => {
+            block_on(crate::lsp::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::current()))
+                .map(|()| Exit::Success)
+        }
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        output::error(&error);
+        Exit::CouldNotStart
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn workspace() -> Result<Workspace> {
+    Workspace::open(&std::env::current_dir().context("the current folder is gone")?, Environment::current())
+}
+
+/// Ends without waiting for background work, such as a read of standard input.
+fn block_on<T>(future: impl Future<Output = T>) -> Result<T> {
+    // The heavy work is on other threads, so two are enough on any machine.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let output = runtime.block_on(future);
+    runtime.shutdown_background();
+    Ok(output)
+}
