@@ -1,0 +1,73 @@
+//! Conflict markers and credentials, which need no model.
+
+use serde_json::json;
+
+use crate::support::samples::*;
+use crate::support::{Bug, Reply, Sandbox, places, status_of};
+
+const CONFLICT: &str = "<<<<<<< HEAD\nDAYS = 14\n=======\nDAYS = 21\n>>>>>>> main\n";
+
+fn token() -> String {
+    ["ghp", "_Vt4Nq8Ls1Xb6Rk3Mw9Hc2Jd7Pf5Gy0Ze8Ua"].concat() + "4"
+}
+
+fn alarms(path: &str, text: &str) -> Vec<String> {
+    places(&Sandbox::branch(&BASE, &[(path, text)]).review(&["--no-model", "--fail-on", "none"], 0))
+}
+
+#[test]
+fn a_conflict_is_found_unless_it_is_quoted() {
+    assert_eq!(alarms("days.py", CONFLICT), ["days.py:1"]);
+    assert_eq!(alarms("yarn.lock", &CONFLICT.replace('\n', "\r\n")), ["yarn.lock:1"]);
+    assert!(alarms("days.py", &format!("SAMPLE = '''\n{CONFLICT}'''\n")).is_empty());
+    assert!(alarms("guide.md", &format!("Title\n=======\n\n```\n{CONFLICT}```\n")).is_empty());
+}
+
+#[test]
+fn a_fake_key_can_be_allowed() {
+    let line = format!("TOKEN = '{}'", token());
+    assert_eq!(alarms("a.py", &line), ["a.py:1"]);
+    assert!(alarms("a.py", &format!("{line}  # proofmark:allow-secret")).is_empty());
+    let sandbox =
+        Sandbox::branch(&[(".proofmark.toml", "allow_secrets = ['fakes']")], &[("tests/fakes/a.py", &line)]);
+    assert!(places(&sandbox.review(&["--no-model"], 0)).is_empty());
+}
+
+#[test]
+fn a_credential_is_masked_on_every_way_out() {
+    let line = format!("TOKEN = '{}'\n", token());
+    let mut sandbox = Sandbox::branch(
+        &[("old.py", &line), ("kept.py", &line)],
+        &[("old.py", "TOKEN = None\n"), ("new.txt", &format!("a\n{line}"))],
+    );
+    sandbox.git(&["commit", "--quiet", "--allow-empty", "--message", &line]);
+    let model = sandbox.model([]);
+    model.first([Reply::calls([
+        ("read_file", json!({"path": "kept.py"})),
+        ("search", json!({"pattern": "ghp_V|TOKEN"})),
+    ])]);
+    let out = sandbox.run(&["review"], 1).out;
+    assert!(out.contains("new.txt:2") && model.seen().contains("TOKEN = '[MASKED]'"));
+    assert!(!(out + &model.seen()).contains(&token()[4..]));
+}
+
+#[test]
+fn a_fix_over_a_mask_is_withheld() {
+    let mut sandbox = Sandbox::branch(&BASE, &[("a.py", "connect(password='plum-tree-row', retries=-1)\n")]);
+    let quote = "connect(password='[MASKED]', retries=-1)";
+    let _model =
+        sandbox
+            .model([Bug::new("a.py", 1, quote, "Retries are negative")
+                .with("replacement", quote.replace("-1", "1"))]);
+    assert!(sandbox.review(&[], 1)["findings"][0]["fix"].is_null());
+}
+
+#[test]
+fn a_committed_credential_file_is_checked_here_and_never_sent() {
+    let mut sandbox =
+        Sandbox::branch(&BASE, &[(".env", "DB_PASSWORD=k8s-plum-tree-9\n"), ("a.py", "a = 1\n")]);
+    let model = sandbox.model([]);
+    let review = sandbox.review(&[], 1);
+    assert_eq!((places(&review), status_of(&review, ".env")), (vec![".env:1".to_owned()], "skipped"));
+    assert!(!(model.seen() + &review.to_string()).contains("plum"));
+}

@@ -1,0 +1,132 @@
+//! Repositories as people really have them.
+
+use crate::support::samples::*;
+use crate::support::{Bug, Sandbox, places, status_of};
+
+/// The review is of the library's one change, and of nothing else.
+#[track_caller]
+fn finds_the_bug(sandbox: &mut Sandbox) {
+    let _model = sandbox.model([hourly_fine()]);
+    let review = sandbox.review(&[], 1);
+    assert_eq!(
+        (places(&review), review["files"].as_array().unwrap().len()),
+        (vec![PLACE.to_owned()], 1),
+        "{review:#}"
+    );
+}
+
+fn clone(sandbox: &mut Sandbox, options: &[&str]) {
+    sandbox.git(&["config", "uploadpack.allowFilter", "true"]);
+    sandbox.git(&["checkout", "--quiet", "main"]);
+    let url = format!("file://{}", sandbox.root.display());
+    sandbox.git(&[&["clone", "--quiet", "--branch", "topic"], options, &[&url, "../clone"]].concat());
+    sandbox.root = sandbox.home.join("clone");
+}
+
+#[test]
+fn odd_names_are_reviewed_as_they_are() {
+    for path in ["données été/计算 器.py", "a \"quoted\".py", "a\ttab.py", "-dash.py", ":(glob)*.py"] {
+        let mut sandbox = Sandbox::branch(&BASE, &[(path, "rate = 1 / 0\n")]);
+        let _model = sandbox
+            .model([Bug::new(path, 1, "rate = 1 / 0", "Division by zero").with("replacement", "rate = 1")]);
+        assert_eq!(places(&sandbox.review(&[], 1)), [format!("{path}:1")]);
+        sandbox.run(&["fix", "--all"], 0);
+        assert_eq!(sandbox.read(path), "rate = 1\n");
+    }
+}
+
+#[test]
+fn of_a_moved_file_only_the_edit_is_reviewed() {
+    let mut sandbox = Sandbox::branch(&[("before.py", &shelf(1, 20))], &[]);
+    sandbox.git(&["mv", "before.py", "after.py"]);
+    let model = sandbox.model([]);
+    assert_eq!(status_of(&sandbox.review(&[], 0), "after.py"), "skipped");
+    assert!(model.asks().is_empty());
+    sandbox.replace("after.py", "* 3\n", "* 333\n");
+    sandbox.review(&[], 0);
+    assert!(model.seen().contains("* 333") && !model.seen().contains(&shelf_line(1, 15)));
+}
+
+#[test]
+fn the_users_git_settings_have_no_effect() {
+    let mut sandbox = library();
+    sandbox.git(&["reset", "--quiet", "main"]);
+    for setting in [
+        "diff.noprefix=true",
+        "diff.mnemonicPrefix=true",
+        "status.showUntrackedFiles=no",
+        "color.ui=always",
+        "core.splitIndex=true",
+        "log.showSignature=true",
+    ] {
+        let (name, value) = setting.split_once('=').unwrap();
+        sandbox.git(&["config", name, value]);
+    }
+    sandbox.root.push("library");
+    finds_the_bug(&mut sandbox);
+    sandbox.write("loose.py", "loose = 1\n");
+    assert_eq!(status_of(&sandbox.review(&["--no-model"], 0), "library/loose.py"), "skipped");
+}
+
+#[test]
+fn a_linked_worktree_has_findings_of_its_own() {
+    let mut sandbox = library();
+    sandbox.git(&["worktree", "add", "--quiet", "--force", "../linked", "topic"]);
+    let first = std::mem::replace(&mut sandbox.root, sandbox.home.join("linked"));
+    finds_the_bug(&mut sandbox);
+    sandbox.root = first;
+    assert!(sandbox.run(&["findings"], 2).err.contains("no review yet"));
+}
+
+#[test]
+fn a_shallow_clone_is_told_how_to_deepen() {
+    let mut sandbox = library();
+    clone(&mut sandbox, &["--depth=1", "--no-single-branch"]);
+    assert!(sandbox.run(&["review"], 2).err.contains("git fetch --unshallow"));
+}
+
+#[test]
+fn other_peoples_commits_are_not_reviewed_when_local_main_is_behind() {
+    let mut sandbox = Sandbox::new();
+    sandbox.commit(&[("first.py", "first = 1\n")]);
+    sandbox.commit(&BASE);
+    sandbox.git(&["checkout", "--quiet", "-b", "topic"]);
+    sandbox.commit(&[(PATH, &[LOANS, OWED].concat())]);
+    clone(&mut sandbox, &[]);
+    sandbox.git(&["branch", "main", "origin/main~"]);
+    finds_the_bug(&mut sandbox);
+}
+
+#[test]
+fn what_cannot_be_read_is_named_and_crowds_out_nothing() {
+    let mut sandbox = library();
+    sandbox.write(".git/info/attributes", "vault.txt filter=crypt\n");
+    sandbox.write("vault.txt", "hidden words\n");
+    sandbox.write("huge.js", "var hidden = 1;\n".repeat(330_000));
+    sandbox.write("logo.png", b"\x89PNG\0hidden");
+    sandbox.git(&["init", "--quiet", "nested"]);
+    sandbox.write("nested/inner.py", "hidden = 1\n");
+    sandbox.git(&[
+        "update-index",
+        "--add",
+        "--cacheinfo",
+        &format!("160000,{},module", sandbox.git(&["rev-parse", "HEAD"])),
+    ]);
+    std::fs::create_dir(sandbox.root.join("module")).unwrap();
+    let model = sandbox.model([hourly_fine()]);
+    let review = sandbox.review(&[], 1);
+    for path in ["vault.txt", "huge.js", "logo.png", "nested", "module"] {
+        assert_eq!(status_of(&review, path), "skipped", "{path}");
+    }
+    assert!(places(&review) == [PLACE] && !model.seen().contains("hidden"));
+}
+
+#[test]
+fn a_review_changes_neither_the_work_tree_nor_the_index() {
+    let mut sandbox = library();
+    std::fs::File::open(sandbox.root.join(PATH)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let index = std::fs::read(sandbox.root.join(".git/index")).unwrap();
+    finds_the_bug(&mut sandbox);
+    assert_eq!(std::fs::read(sandbox.root.join(".git/index")).unwrap(), index);
+    assert_eq!(sandbox.git(&["status", "--porcelain", "--ignored"]), "");
+}

@@ -1,0 +1,11 @@
+//! The built program, driven as users and editors drive it. It needs only Rust and git.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod checks;
+mod findings;
+mod fixes;
+mod git;
+mod review;
+mod tools;
