@@ -57,13 +57,13 @@ impl Edit {
     /// Replaces the anchor's lines of `text`, in the indentation that the file uses.
     pub fn new(anchor: Anchor, text: &Text, replacement: &str) -> Self {
         let original: Vec<String> = anchor.lines.clone().map(|line| text.line(line).to_owned()).collect();
-        let replacement = reindent(replacement.lines().collect(), &original, text);
+        let replacement = reindent(&replacement.lines().collect::<Vec<_>>(), &original, text);
         Self { anchor, original, replacement }
     }
 }
 
 /// Models swap tabs and spaces, and drop the indentation of the first line or of all.
-fn reindent(lines: Vec<&str>, original: &[String], text: &Text) -> Vec<String> {
+fn reindent(lines: &[&str], original: &[String], text: &Text) -> Vec<String> {
     let is_code = |line: &&str| !line.trim().is_empty();
     let wanted = original.iter().map(String::as_str).find(is_code).map_or("", indentation);
     let given = lines.iter().copied().find(is_code).map_or("", indentation);

@@ -80,7 +80,9 @@ pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// A path as we name it. Bytes that aren't UTF-8 are spelled `\xE9`, so that names stay distinct.
 pub(super) fn name(raw: &[u8]) -> String {
-    raw.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    raw.utf8_chunks()
+        .map(|chunk| chunk.valid().to_owned() + &chunk.invalid().escape_ascii().to_string())
+        .collect()
 }
 
 #[cfg(unix)]

@@ -9,6 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::listing::Entries;
 use super::snapshot::Tree;
 use super::{Repository, folders_above, join, split};
+use crate::text::Text;
 
 /// The untracked paths that would be ignored if the ignore files were the base's.
 pub(super) fn by_base(repository: &Repository, entries: &Entries, base: &Tree) -> Result<HashSet<String>> {

@@ -17,7 +17,8 @@ pub(super) fn pair(changes: &mut Vec<Change>) {
         if !folded.contains(&deleted) && taken.insert(added) {
             folded.insert(deleted);
             changes[added].renamed_from = Some(changes[deleted].path.clone());
-            changes[added].old = changes[deleted].old.clone();
+            let old = changes[deleted].old.take();
+            changes[added].old = old;
         }
     }
     let mut positions = 0..;

@@ -154,7 +154,10 @@ impl Options {
     fn method(&self) -> Digest {
         let models = match &self.reviewer {
             Reviewer::Models(models) => [&models.finders, &models.verifiers].map(|chain| {
-                chain.iter().map(|model| format!("{:?}", (&model.id, model.effort, model.tools))).collect()
+                format!(
+                    "{:?}",
+                    Vec::from_iter(chain.iter().map(|model| (&model.id, model.effort, model.tools)))
+                )
             }),
             Reviewer::ChecksOnly => ["checks only".to_owned(), String::new()],
             Reviewer::Missing => Default::default(),

@@ -105,7 +105,7 @@ impl Sandbox {
         model.knows(bugs);
         self.set(address, &model.server.url());
         self.set(key, KEY);
-        *self.variables.entry("PROOFMARK_MODEL".into()).or_default() += &format!("{provider}/scripted,");
+        self.variables.entry("PROOFMARK_MODEL".into()).or_default().extend([provider, "/scripted,"]);
         model
     }
 

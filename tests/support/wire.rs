@@ -45,7 +45,7 @@ impl Wire {
                 })),
                 (Some("user" | "system"), content) => parts.push(Part::Prompt(text(content))),
                 _ if item["type"] == "function_call_output" => {
-                    parts.push(Part::Result(text(&item["output"])))
+                    parts.push(Part::Result(text(&item["output"])));
                 }
                 _ if matches!(parts.last(), Some(Part::Assistant)) => {}
                 _ => parts.push(Part::Assistant),

@@ -60,8 +60,8 @@ impl Reader for ReadFile {
         let (text, lines) = self.select(source)?;
         let mut shown = numbered(&text, lines.clone(), MAX_LINE_BYTES);
         if lines.end < self.end_line.unwrap_or(usize::MAX).min(text.len()) {
-            shown += &format!(
-                "The output was cut here. The file has {} lines; go on with `start_line`.",
+            shown = format!(
+                "{shown}The output was cut here. The file has {} lines; go on with `start_line`.",
                 text.len()
             );
         }
