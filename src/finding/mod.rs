@@ -50,7 +50,7 @@ pub struct Dismissal {
     pub reason: Option<String>,
 }
 
-/// Ordered from the most serious.
+// Ordered from the most serious. A doc comment would be sent to models with the schema.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {

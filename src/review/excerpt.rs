@@ -104,11 +104,10 @@ impl FileDiff {
                 Row::Added { new } if marked.contains(&row) => (new, "+", usize::MAX),
                 Row::Same { new, .. } | Row::Added { new } => (new, " ", MAX_CONTEXT_BYTES),
             };
-            if next > 0
-                && (next..row)
-                    .any(|skipped| self.rows[skipped].new_line().is_some() && !self.is_blank(skipped))
-            {
-                out.push_str("…\n");
+            let mut skipped =
+                (next..row).filter(|&at| next > 0 && self.rows[at].new_line().is_some()).peekable();
+            if skipped.peek().is_some() {
+                out.push_str(gap(skipped.all(|at| self.is_blank(at))));
             }
             push_line(&mut out, number, mark, &clip(self.text(row), limit));
             next = row + 1;
@@ -117,8 +116,17 @@ impl FileDiff {
     }
 }
 
+/// Which changed lines appear as changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Marks {
+    /// A finder is to judge what is marked, and the rest has a finder of its own.
+    OfTheUnits,
+    /// A verifier must not take new code for old.
+    All,
+}
+
 /// The units' changes, and under them the related code of other files.
-pub(super) fn render(source: &Source, units: &[&Unit], related: &[&Excerpt]) -> String {
+pub(super) fn render(source: &Source, units: &[&Unit], related: &[&Excerpt], marks: Marks) -> String {
     let mut lines = BTreeMap::<&str, BTreeSet<usize>>::new();
     for excerpt in related {
         lines.entry(&excerpt.path).or_default().extend(excerpt.lines.clone());
@@ -129,14 +137,22 @@ pub(super) fn render(source: &Source, units: &[&Unit], related: &[&Excerpt]) -> 
     for units in units.chunk_by(|a, b| a.path() == b.path()) {
         let file = &units[0].file;
         let own = lines.remove(&*file.path).into_iter().flatten().map(|line| file.row_of(Side::New, line));
-        let shown = units.iter().flat_map(|unit| &unit.shown).copied().chain(own).collect();
-        let marked = units.iter().flat_map(|unit| &unit.changed).copied().collect();
+        let shown: BTreeSet<usize> = units.iter().flat_map(|unit| &unit.shown).copied().chain(own).collect();
+        let marked = match marks {
+            Marks::OfTheUnits => units.iter().flat_map(|unit| &unit.changed).copied().collect(),
+            Marks::All => shown.clone(),
+        };
         out.push_str(&heading(&file.path, &file.kind));
         out.push_str(&file.render(&shown, &marked));
     }
     for (path, lines) in lines {
         if let Some(text) = source.text(path, Side::New) {
-            out.push_str(&heading(path, "context"));
+            let kind = if source.snapshot.change(path).is_some() {
+                "context, as the change leaves it"
+            } else {
+                "context"
+            };
+            out.push_str(&heading(path, kind));
             out.push_str(&numbered(&text, lines, MAX_CONTEXT_BYTES));
         }
     }
@@ -151,13 +167,18 @@ pub(super) fn heading(path: &str, kind: &str) -> String {
 pub(super) fn numbered(text: &Text, lines: impl IntoIterator<Item = usize>, limit: usize) -> String {
     let (mut out, mut next) = (String::new(), 0);
     for line in lines {
-        if next > 0 && !text.slice(next..line).trim().is_empty() {
-            out.push_str("…\n");
+        if next > 0 && next < line {
+            out.push_str(gap(text.slice(next..line).trim().is_empty()));
         }
         push_line(&mut out, line, " ", &clip(text.line(line), limit));
         next = line + 1;
     }
     out
+}
+
+/// What stands for lines that are left out.
+fn gap(is_blank: bool) -> &'static str {
+    if is_blank { "\n" } else { "…\n" }
 }
 
 fn push_line(out: &mut String, line: usize, mark: &str, text: &str) {

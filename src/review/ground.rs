@@ -31,11 +31,14 @@ pub(super) fn ground(source: &Source, report: &Report) -> Result<(Finding, Optio
     };
     // Other places come with no quote. If this one was miscounted, those in its file can't be trusted.
     let is_trusted = |place: &&Place| place.path != cited.path || lines.start + 1 == cited.line;
-    let places = report.also_at.iter().flatten().filter(is_trusted).take(MAX_PLACES);
-    let also_at = places
-        .filter_map(|place| self::place(source, place, None).ok())
-        .filter(|place| *place != anchor)
-        .collect();
+    let elsewhere = |places: &Option<Vec<Place>>| -> Vec<Anchor> {
+        let places = places.iter().flatten().filter(is_trusted).take(MAX_PLACES);
+        places
+            .filter_map(|place| self::place(source, place, None).ok())
+            .filter(|place| *place != anchor)
+            .collect()
+    };
+    let (also_at, evidence) = (elsewhere(&report.also_at), elsewhere(&report.evidence));
     let (fix, withheld) = fix(source, report, &found).map_or_else(|why| (None, Some(why)), |fix| (fix, None));
     let finding = Finding {
         id: String::new(),
@@ -51,7 +54,7 @@ pub(super) fn ground(source: &Source, report: &Report) -> Result<(Finding, Optio
         cause: anchor.path.clone(),
         anchor,
         removed,
-        evidence: Vec::new(),
+        evidence,
         also_at,
         fix,
         stale: false,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Options;
-use super::excerpt::{self, Excerpt};
+use super::excerpt::{self, Excerpt, Marks};
 use super::source::Source;
 use super::unit::Unit;
 use crate::finding::{Anchor, Finding};
@@ -27,7 +27,7 @@ pub(super) fn finder(source: &Source, options: &Options, units: &[&Unit], with_r
             format!(" The change also touches {}, which `get_diff` lists.", count(others, "other file"))
         }
     };
-    let code = enclose("code", &excerpt::render(source, units, &related));
+    let code = enclose("code", &excerpt::render(source, units, &related, Marks::OfTheUnits));
     format!("{}{}{code}Review the marked lines.{others}", rules(source, options, &paths), intent(source))
 }
 
@@ -44,16 +44,30 @@ pub(super) fn verifier(
         let lines = source.text(&anchor.path, Side::New)?.around(&anchor.lines, MARGIN);
         Some(Excerpt { path: anchor.path.as_str().into(), lines })
     };
-    let cited: Vec<Excerpt> =
-        [&finding.anchor].into_iter().chain(&finding.also_at).chain(edits).filter_map(around).collect();
+    let cited: Vec<Excerpt> = [&finding.anchor]
+        .into_iter()
+        .chain(&finding.evidence)
+        .chain(&finding.also_at)
+        .chain(edits)
+        .filter_map(around)
+        .collect();
     let related: Vec<&Excerpt> = units.iter().flat_map(|unit| &unit.related).chain(&cited).collect();
     let paths = units.iter().map(|unit| unit.path()).chain([finding.path()]).collect();
-    let code = enclose("code", &excerpt::render(source, units, &related));
+    let code = enclose("code", &excerpt::render(source, units, &related, Marks::All));
 
     let listed = earlier.iter().map(|other| format!("{}: {}\n", other.id, one_line(&other.title)));
+    let compare = if earlier.is_empty() {
+        ""
+    } else {
+        " If it is one of the earlier findings in other words, give that one's id as `same_as`."
+    };
     let earlier = enclose("earlier-findings", &listed.collect::<String>());
     let report = enclose("report", &source.masker.mask("", &report(finding)));
-    format!("{}{}{code}{earlier}{report}Judge this report.", rules(source, options, &paths), intent(source))
+    format!(
+        "{}{}{code}{earlier}{report}Judge this report.{compare}",
+        rules(source, options, &paths),
+        intent(source)
+    )
 }
 
 fn report(finding: &Finding) -> String {

@@ -89,6 +89,16 @@ fn the_verifier_starts_afresh_and_sees_the_fix() {
 }
 
 #[test]
+fn the_verifier_is_shown_what_the_finder_relied_on_and_which_lines_are_new() {
+    let mut sandbox =
+        Sandbox::branch(&[("limits.txt", "at most 9 loans\n")], &[(&shelf_path(0), &shelf(0, 2))]);
+    let model = sandbox.model([shelf_bug(0, 0).with("evidence", json!([{"path": "limits.txt", "line": 1}]))]);
+    sandbox.review(&[], 1);
+    let opening = &model.asks_of(Role::Verifier)[0].opening;
+    assert!(opening.contains("1  at most 9 loans") && opening.contains("6+ def shelf_0_1"), "{opening}");
+}
+
+#[test]
 fn a_doubtful_fix_is_withheld_and_its_finding_kept() {
     let range = || lost_loan().with("end_line", 10).with("replacement", "    return 0");
     let elsewhere = |quote: &str| json!([{"path": "library/rates.py", "line": 1, "quote": quote, "replacement": "DAILY_CENTS = 2"}]);

@@ -27,10 +27,12 @@ pub(in crate::review) struct Report {
     pub replacement: Option<String>,
     pub other_edits: Option<Vec<OtherEdit>>,
     pub also_at: Option<Vec<Place>>,
+    pub evidence: Option<Vec<Place>>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(in crate::review) struct OtherEdit {
+    /// If not the finding's.
     pub path: Option<String>,
     pub line: usize,
     pub quote: String,

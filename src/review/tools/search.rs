@@ -79,7 +79,9 @@ impl Reader for Search {
                     "matches".into()
                 },
             );
-            out += &numbered(&text, lines.into_iter().take(shown), MAX_LINE_BYTES).replace("\n…\n", "\n");
+            out += &numbered(&text, lines.into_iter().take(shown), MAX_LINE_BYTES)
+                .replace("\n…\n", "\n")
+                .replace("\n\n", "\n");
             left -= shown;
         }
         Ok(if out.is_empty() { "No line matches.".into() } else { out.trim_start().into() })
