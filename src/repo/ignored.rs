@@ -47,7 +47,7 @@ pub(super) fn by_base(repository: &Repository, entries: &Entries, base: &Tree) -
 
 fn rules_in(base: &Tree, folder: &str) -> Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(folder);
-    for line in base.read(&join(folder, ".gitignore"))?.iter().flat_map(|text| text.lines()) {
+    for line in base.read(&join(folder, ".gitignore"))?.iter().flat_map(Text::lines) {
         // Git too passes over a pattern that it can't read.
         builder.add_line(None, line).ok();
     }

@@ -67,7 +67,9 @@ fn nothing_private_can_be_read() {
         &[(".gitignore", "mine.txt\n")],
     );
     let mut paths = vec!["../outside.txt", "mine.txt", "old.txt", ".git/note.txt"];
-    paths.iter().for_each(|path| sandbox.write(path, "private\n"));
+    for path in &paths {
+        sandbox.write(path, "private\n");
+    }
     paths.push(".env");
     #[cfg(unix)]
     {
