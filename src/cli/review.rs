@@ -111,7 +111,7 @@ pub(super) fn with_progress(workspace: &Workspace, job: Job, config: Config) -> 
                 }
                 cancel.cancel();
             }
-            std::future::pending().await
+            std::future::pending::<()>().await;
         };
         tokio::select! {
             review = workspace.review(job, config, events, &cancel) => review,

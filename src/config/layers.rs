@@ -141,7 +141,7 @@ impl Config {
                     (Some(Value::Array(globs)), Value::Array(more))
                         if REPOSITORY_KEYS.contains(&key.as_str()) =>
                     {
-                        globs.extend(more)
+                        globs.extend(more);
                     }
                     (_, value) => drop(merged.insert(key, value)),
                 }

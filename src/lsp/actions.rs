@@ -41,9 +41,12 @@ pub(super) fn actions(state: &State, params: &CodeActionParams) -> Option<CodeAc
     // A command makes its edit when it is chosen. One worked out now might meet other text by then.
     let can_edit_late =
         state.client.workspace.as_ref().and_then(|workspace| workspace.apply_edit) == Some(true);
-    let editing = |action: CodeAction, fix: &Fix| match can_edit_late {
-        true => action,
-        false => CodeAction { command: None, edit: workspace_edit(state, project, fix), ..action },
+    let editing = |action: CodeAction, fix: &Fix| {
+        if can_edit_late {
+            action
+        } else {
+            CodeAction { command: None, edit: workspace_edit(state, project, fix), ..action }
+        }
     };
     let about = |finding: &Finding, verb: &str, command: &str| CodeAction {
         diagnostics: Some(vec![diagnostic(project, finding)]),

@@ -54,10 +54,10 @@ impl Progress {
         let counts = format!("[step {}, {} tokens]", tally.steps, thousands(tally.tokens));
         match event {
             Event::Tool { call, outcome: Ok(result) } => {
-                self.outbox.log(format!("{counts} {call}: {result}"))
+                self.outbox.log(format!("{counts} {call}: {result}"));
             }
             Event::Tool { call, outcome: Err(error) } => {
-                self.outbox.log(format!("{counts} {call}: failed: {error}"))
+                self.outbox.log(format!("{counts} {call}: failed: {error}"));
             }
             Event::Setback(cause) => self.outbox.log(format!("{counts} retrying: {cause}")),
             _ => {}

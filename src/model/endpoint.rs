@@ -178,7 +178,7 @@ impl Endpoint {
         match fault {
             Fault::CapName => learned.max_completion_tokens = !asked.max_completion_tokens,
             Fault::CapTooHigh if asked.cap / 2 >= MIN_OUTPUT => {
-                learned.max_output = learned.max_output.min(asked.cap / 2)
+                learned.max_output = learned.max_output.min(asked.cap / 2);
             }
             Fault::OutputCap if asked.cap < asked.most => *cap = asked.cap * 2,
             _ => return false,

@@ -98,7 +98,7 @@ impl Snapshot {
         let changed =
             self.changes.iter().filter(|change| change.new.is_some()).map(|change| change.path.as_str());
         let mut files: Vec<&str> = unchanged.chain(changed).collect();
-        files.sort();
+        files.sort_unstable();
         Ok(files)
     }
 

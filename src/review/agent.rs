@@ -134,9 +134,10 @@ async fn read(engine: &Engine, calls: &[Call], reads: &mut Vec<Read>) -> Vec<Opt
         let is_allowed = tools::is_reader(&call.name).then(|| allowance.next().is_some());
         let (source, call) = (Arc::clone(&engine.source), call.clone());
         async move {
-            Some(match is_allowed? {
-                true => Ok(blocking(move || tools::run(&source, &call.name, &call.arguments)).await),
-                false => Err(format!("not run: at most {MAX_READS} reads fit in one turn")),
+            Some(if is_allowed? {
+                Ok(blocking(move || tools::run(&source, &call.name, &call.arguments)).await)
+            } else {
+                Err(format!("not run: at most {MAX_READS} reads fit in one turn"))
             })
         }
     };

@@ -82,12 +82,13 @@ impl Docket {
 
     /// Gives a finding the id of the dismissed or earlier one that it repeats, or else its own.
     pub(super) fn identify(&self, finding: &mut Finding, is_taken: impl Fn(&str) -> bool) {
-        let was_dismissed = |other: &&Finding| match other.stale {
-            false => other.likeness(finding) == Likeness::Same,
-            true => {
+        let was_dismissed = |other: &&Finding| {
+            if other.stale {
                 other.path() == finding.path()
                     && other.snippet == finding.snippet
                     && other.reads_like(finding)
+            } else {
+                other.likeness(finding) == Likeness::Same
             }
         };
         let was_found = |other: &&Finding| other.likeness(finding) == Likeness::Same && !is_taken(&other.id);

@@ -40,7 +40,7 @@ impl Tally {
         match event {
             Event::Progress { done, total } => (self.done, self.total) = (*done, *total),
             Event::Turn(spend) => {
-                (self.steps, self.tokens) = (spend.requests, spend.input_tokens + spend.output_tokens)
+                (self.steps, self.tokens) = (spend.requests, spend.input_tokens + spend.output_tokens);
             }
             Event::Tool { call, .. } => self.last_call = Some(call.clone()),
             Event::Setback(_) | Event::Finding(_) | Event::Finished(_) => {}

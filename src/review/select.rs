@@ -24,7 +24,7 @@ pub(super) fn review(
 ) -> Review {
     let mut dropped = std::mem::take(&mut outcome.dropped);
     let mut drop = |finding: &Finding, reason: String| {
-        dropped.push(Dropped { title: finding.title.clone(), reason, path: finding.cause.clone() })
+        dropped.push(Dropped { title: finding.title.clone(), reason, path: finding.cause.clone() });
     };
     let mut findings = checked;
     for case in docket.owned(|_| true) {

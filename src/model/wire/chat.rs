@@ -145,9 +145,9 @@ fn keep_reasoning(fields: &mut Value, delta: &Value) {
             Some(last) => {
                 for (name, value) in piece.iter().filter(|(_, value)| !value.is_null()) {
                     if name == "text" || name == "summary" {
-                        append(last, name, text(value))
+                        append(last, name, text(value));
                     } else {
-                        last[name] = value.clone()
+                        last[name] = value.clone();
                     }
                 }
             }

@@ -84,11 +84,12 @@ pub(super) fn run(source: &Source, name: &str, arguments: &str) -> (Result<Strin
         || (Err(format!("there is no tool named {name}")), None),
         |(_, run)| run(source, arguments),
     );
-    let answer = answer.map(|text| match text.len() > MAX_OUTPUT_BYTES {
-        true => {
+    let answer = answer.map(|text| {
+        if text.len() > MAX_OUTPUT_BYTES {
             format!("{}\nThe output was cut here; ask for less at a time.", clip(&text, MAX_OUTPUT_BYTES))
+        } else {
+            text
         }
-        false => text,
     });
     let read = read.unwrap_or_else(|| Read::answer(name, arguments, &answer));
     (answer, read)
