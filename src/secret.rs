@@ -1,6 +1,7 @@
 //! The user's own keys and tokens.
 
 use std::fmt;
+use std::process::{Command, Stdio};
 
 /// A value that no formatting prints.
 #[derive(Clone, PartialEq, Eq)]
@@ -30,6 +31,15 @@ impl fmt::Debug for Secret {
 
 /// Whether an environment variable is kept from child processes.
 pub fn is_secret_variable(name: &str) -> bool {
-    name.ends_with("_KEY") && !name.starts_with("GIT_")
-        || matches!(name, "GH_TOKEN" | "GITHUB_TOKEN" | "GH_ENTERPRISE_TOKEN" | "GITHUB_ENTERPRISE_TOKEN")
+    (name.ends_with("_KEY") || name.ends_with("_TOKEN")) && !name.starts_with("GIT_")
+}
+
+/// A child process that inherits no key or token.
+pub fn command(program: &str) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_secret_variable)) {
+        command.env_remove(name);
+    }
+    command.stdin(Stdio::null());
+    command
 }

@@ -2,6 +2,7 @@
 
 mod demo;
 mod dismiss;
+mod doctor;
 mod findings;
 mod fix;
 mod output;
@@ -42,6 +43,8 @@ enum Command {
     Fix(fix::Arguments),
     /// Hide a finding for good
     Dismiss(dismiss::Arguments),
+    /// Check the repository, settings, models and GitHub login
+    Doctor(review::How),
     /// Make a small repository with real bugs, and review it
     Demo(demo::Arguments),
     /// Run the language server on standard input and output
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
         Command::Findings(arguments) => findings::run(&arguments),
         Command::Fix(arguments) => fix::run(&arguments),
         Command::Dismiss(arguments) => dismiss::run(arguments),
+        Command::Doctor(how) => doctor::run(&how),
         Command::Demo(arguments) => demo::run(&arguments),
         Command::Lsp { .. } => {
             block_on(crate::lsp::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::current()))

@@ -41,15 +41,10 @@ impl Config {
 
     /// The user's own keys and tokens, to be masked wherever they turn up.
     pub fn secrets(&self) -> Vec<Secret> {
-        let catalog = self.catalog();
-        let is_ours = |name: &str| {
-            catalog.key_variables().any(|key| key == name)
-                || (is_secret_variable(name) && name.ends_with("_TOKEN"))
-        };
         self.environment
             .0
             .iter()
-            .filter(|(name, _)| is_ours(name))
+            .filter(|(name, _)| is_secret_variable(name))
             .map(|(_, value)| Secret::new(value))
             .collect()
     }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::finding::Severity;
 use crate::model::{Effort, Provider, Traits};
+use crate::secret::is_secret_variable;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -103,6 +104,12 @@ impl Settings {
             (0.0..=1.0).contains(&self.min_confidence),
             "`min_confidence` must be between 0 and 1"
         );
+        for name in self.providers.values().filter_map(|provider| provider.key_variable.as_ref()) {
+            anyhow::ensure!(
+                is_secret_variable(name),
+                "the key variable {name} must end in _KEY or _TOKEN, which keeps it from child processes"
+            );
+        }
         self.skipped().and(self.allowed_secrets()).map(drop)
     }
 }

@@ -48,7 +48,9 @@ impl Fix {
                 .or_default()
                 .push((edit.anchor.lines.clone(), &edit.replacement[..]));
         }
-        files.values_mut().for_each(|edits| edits.sort_by_key(|(lines, _)| lines.start));
+        for edits in files.values_mut() {
+            edits.sort_by_key(|(lines, _)| lines.start);
+        }
         files
     }
 }

@@ -22,7 +22,7 @@ pub struct Provider {
     pub base_url: Option<String>,
     /// An environment variable that overrides `base_url`.
     pub base_url_variable: Option<String>,
-    /// The environment variable that holds the key.
+    /// The environment variable that holds the key. Its name ends in `_KEY` or `_TOKEN`.
     pub key_variable: Option<String>,
     /// The server also works without a key.
     #[serde(default)]
@@ -136,10 +136,6 @@ impl Catalog {
             variable(provider.key_variable.as_ref()?)?;
             Some(format!("{name}/{}", provider.default_model.as_ref()?))
         })
-    }
-
-    pub fn key_variables(&self) -> impl Iterator<Item = &str> {
-        self.providers.values().filter_map(|provider| provider.key_variable.as_deref())
     }
 
     pub fn model(&self, id: &str, variable: &dyn Fn(&str) -> Option<String>) -> Result<Model> {

@@ -1,13 +1,11 @@
 //! One attempt: a request goes out, and its streamed answer is read to the end.
 
-use std::error::Error;
 use std::io;
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use futures::future::{BoxFuture, FutureExt, Shared};
 use futures::{StreamExt, TryStreamExt};
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Response, Url};
 use serde_json::Value;
 use tokio_util::codec::{FramedRead, LinesCodec};
@@ -17,7 +15,7 @@ use super::catalog::Model;
 use super::conversation::Call;
 use super::failure::{Failure, Fault};
 use super::wire::{Draft, Format};
-use crate::text;
+use crate::{net, text};
 
 /// Four times what the longest answer that any model can write takes on the wire.
 const MAX_ANSWER_BYTES: usize = 128 << 20;
@@ -28,29 +26,16 @@ const PATIENCE: u32 = 12;
 
 #[derive(Clone)]
 pub(super) struct Transport {
-    client: Shared<BoxFuture<'static, Result<Client, Arc<str>>>>,
+    client: Shared<BoxFuture<'static, Result<Client, String>>>,
     timeout: Duration,
 }
 
 impl Transport {
     /// Loads the system's certificates in the background, while the caller prepares its requests.
     pub(super) fn new(url: &Url, timeout: Duration) -> Self {
-        let mut builder = Client::builder()
-            .user_agent(concat!("proofmark/", env!("CARGO_PKG_VERSION")))
-            // A redirect would take the key and the code to an address that the user didn't name.
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(timeout.min(Duration::from_secs(20)))
-            .read_timeout(timeout);
-        if is_loopback(url) {
-            builder = builder.no_proxy();
-            if url.scheme() == "http" {
-                builder = builder.tls_certs_only([]);
-            }
-        }
-        let building = tokio::task::spawn_blocking(|| builder.build());
-        let client = building.map(|built| {
-            built.expect("building a client does not panic").map_err(|error| causes(&error).into())
-        });
+        let url = url.clone();
+        let building = tokio::task::spawn_blocking(move || net::client(&url, timeout));
+        let client = building.map(|built| built.expect("building a client does not panic"));
         Self { client: client.boxed().shared(), timeout }
     }
 
@@ -72,7 +57,7 @@ impl Transport {
     }
 
     async fn send(&self, model: &Model, body: Vec<u8>) -> Result<Response, Failure> {
-        let client = self.client.clone().await.map_err(|cause| Failure::new(Fault::NotFound, &*cause))?;
+        let client = self.client.clone().await.map_err(|cause| Failure::new(Fault::NotFound, cause))?;
         let mut request = client.post(model.url.clone()).header(CONTENT_TYPE, "application/json").body(body);
         let is_messages = model.provider.format == Format::Messages;
         if is_messages {
@@ -181,40 +166,12 @@ async fn refusal(mut response: Response) -> Failure {
         Some(b"true") if failure.fault == Fault::Rejected => failure.fault = Fault::Server,
         _ => {}
     }
-    Failure { wait: asked_wait(&headers), ..failure }
-}
-
-fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name: &str| headers.get(name)?.to_str().ok();
-    let seconds = |name: &str, unit: f64| {
-        Duration::try_from_secs_f64(header(name)?.trim().parse::<f64>().ok()? * unit).ok()
-    };
-    let date = || {
-        Some(
-            httpdate::parse_http_date(header("retry-after")?)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)).or_else(date)
+    Failure { wait: net::asked_wait(&headers), ..failure }
 }
 
 fn network(error: reqwest::Error, otherwise: Fault) -> Failure {
     if error.is_timeout() && !error.is_connect() {
         return Failure::new(Fault::Silence, "");
     }
-    // An address may hold a password.
-    Failure::new(otherwise, causes(&error.without_url()))
-}
-
-/// The innermost cause says most.
-fn causes(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), causes)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost"
-        || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
+    Failure::new(otherwise, net::cause(error))
 }

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 
-use crate::secret::is_secret_variable;
+use crate::secret;
 
 const NOT_INSTALLED: &str = "could not run git; install it and put it on PATH";
 
@@ -18,15 +18,10 @@ pub(super) struct Git {
 
 impl Git {
     pub(super) fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new("git");
+        let mut command = secret::command("git");
         // Optional locks are how a mere `git status` comes to rewrite the index.
         command.arg("--no-optional-locks").arg("-C").arg(&self.folder).args(args);
-        command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
-        for (name, _) in std::env::vars_os() {
-            if name.to_str().is_some_and(is_secret_variable) {
-                command.env_remove(name);
-            }
-        }
+        command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
         command
     }
 

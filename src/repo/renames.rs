@@ -47,7 +47,9 @@ fn candidates(changes: &[Change]) -> Vec<(usize, usize)> {
             if files.len() > COMMON {
                 common += 1;
             } else {
-                files.iter().for_each(|&file| *shared.entry(file).or_default() += 1);
+                for &file in files {
+                    *shared.entry(file).or_default() += 1;
+                }
             }
         }
         for (deleted, lines) in shared {

@@ -156,7 +156,7 @@ impl Options {
             Reviewer::Models(models) => [&models.finders, &models.verifiers].map(|chain| {
                 format!(
                     "{:?}",
-                    Vec::from_iter(chain.iter().map(|model| (&model.id, model.effort, model.tools)))
+                    chain.iter().map(|model| (&model.id, model.effort, model.tools)).collect::<Vec<_>>()
                 )
             }),
             Reviewer::ChecksOnly => ["checks only".to_owned(), String::new()],
