@@ -4,8 +4,10 @@
 mod support;
 
 mod checks;
+mod faults;
 mod findings;
 mod fixes;
 mod git;
+mod models;
 mod review;
 mod tools;

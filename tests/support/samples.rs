@@ -1,6 +1,8 @@
 //! Small repositories: a lending library, and one with as many files as a test wants.
 
-use super::{Bug, Sandbox};
+use serde_json::json;
+
+use super::{Ask, Bug, Reply, Role, Sandbox, close};
 
 pub const RATES: &str = r#"DAILY_CENTS = 20
 
@@ -93,4 +95,11 @@ pub fn shelf_bug(file: usize, function: usize) -> Bug {
         &shelf_line(file, function),
         &format!("Shelf {file}.{function} is too high"),
     )
+}
+
+/// A script in which the finder reads a file, reports [`hourly_fine`] and closes, in three turns.
+pub fn explorer(ask: &Ask) -> Option<Reply> {
+    let turns = [("read_file", json!({"path": "library/rates.py"})), hourly_fine().call(), close()];
+    let call = turns.into_iter().nth(ask.turn).filter(|_| ask.role == Role::Finder)?;
+    Some(Reply { text: "One moment.".into(), ..Reply::calls([call]) })
 }
