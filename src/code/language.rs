@@ -17,17 +17,31 @@ pub struct Language {
     pub name: &'static str,
     /// Languages of one family use each other's definitions.
     pub family: &'static str,
+    pub(super) reach: Reach,
+    /// A keyword stands before every function that it defines.
+    pub(super) marks_functions: bool,
     extensions: &'static [&'static str],
     grammar: fn() -> tree_sitter::Language,
     patterns: &'static str,
     query: OnceLock<Query>,
 }
 
+/// Which definitions of other files a bare name can mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    Imports,
+    /// Those of its folder too.
+    Folder,
+    Everything,
+}
+
 macro_rules! row {
-    ($name:literal, $family:literal, $extensions:expr, $grammar:path, $($query:literal),+) => {
+    ($name:literal, $family:literal, $reach:ident, $marks:literal, $extensions:expr, $grammar:path, $($query:literal),+) => {
         Language {
             name: $name,
             family: $family,
+            reach: Reach::$reach,
+            marks_functions: $marks,
             extensions: &$extensions,
             grammar: || $grammar.into(),
             patterns: concat!($(include_str!(concat!("queries/", $query, ".scm"))),+),
@@ -38,19 +52,19 @@ macro_rules! row {
 
 #[rustfmt::skip]
 static LANGUAGES: [Language; 13] = [
-    row!("rust", "rust", ["rs"], tree_sitter_rust::LANGUAGE, "rust"),
-    row!("python", "python", ["py", "pyi"], tree_sitter_python::LANGUAGE, "python"),
-    row!("javascript", "ecmascript", ["js", "jsx", "mjs", "cjs"], tree_sitter_javascript::LANGUAGE, "ecmascript", "javascript"),
-    row!("typescript", "ecmascript", ["ts", "mts", "cts"], tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "ecmascript", "typescript"),
-    row!("tsx", "ecmascript", ["tsx"], tree_sitter_typescript::LANGUAGE_TSX, "ecmascript", "typescript"),
-    row!("go", "go", ["go"], tree_sitter_go::LANGUAGE, "go"),
-    row!("java", "jvm", ["java"], tree_sitter_java::LANGUAGE, "java"),
-    row!("kotlin", "jvm", ["kt", "kts"], tree_sitter_kotlin_ng::LANGUAGE, "kotlin"),
-    row!("c", "c", ["c", "h"], tree_sitter_c::LANGUAGE, "c"),
-    row!("cpp", "c", ["cpp", "cc", "cxx", "hpp", "hh", "hxx"], tree_sitter_cpp::LANGUAGE, "c", "cpp"),
-    row!("csharp", "csharp", ["cs"], tree_sitter_c_sharp::LANGUAGE, "csharp"),
-    row!("ruby", "ruby", ["rb", "rake"], tree_sitter_ruby::LANGUAGE, "ruby"),
-    row!("php", "php", ["php"], tree_sitter_php::LANGUAGE_PHP, "php"),
+    row!("rust", "rust", Imports, true, ["rs"], tree_sitter_rust::LANGUAGE, "rust"),
+    row!("python", "python", Imports, true, ["py", "pyi"], tree_sitter_python::LANGUAGE, "python"),
+    row!("javascript", "ecmascript", Imports, false, ["js", "jsx", "mjs", "cjs"], tree_sitter_javascript::LANGUAGE, "ecmascript", "javascript"),
+    row!("typescript", "ecmascript", Imports, false, ["ts", "mts", "cts"], tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "ecmascript", "typescript"),
+    row!("tsx", "ecmascript", Imports, false, ["tsx"], tree_sitter_typescript::LANGUAGE_TSX, "ecmascript", "typescript"),
+    row!("go", "go", Folder, false, ["go"], tree_sitter_go::LANGUAGE, "go"),
+    row!("java", "jvm", Folder, false, ["java"], tree_sitter_java::LANGUAGE, "java"),
+    row!("kotlin", "jvm", Folder, true, ["kt", "kts"], tree_sitter_kotlin_ng::LANGUAGE, "kotlin"),
+    row!("c", "c", Everything, false, ["c", "h"], tree_sitter_c::LANGUAGE, "c"),
+    row!("cpp", "c", Everything, false, ["cpp", "cc", "cxx", "hpp", "hh", "hxx"], tree_sitter_cpp::LANGUAGE, "c", "cpp"),
+    row!("csharp", "csharp", Everything, false, ["cs"], tree_sitter_c_sharp::LANGUAGE, "csharp"),
+    row!("ruby", "ruby", Everything, false, ["rb", "rake"], tree_sitter_ruby::LANGUAGE, "ruby"),
+    row!("php", "php", Everything, true, ["php"], tree_sitter_php::LANGUAGE_PHP, "php"),
 ];
 
 impl Language {

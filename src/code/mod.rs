@@ -1,11 +1,23 @@
-//! What tree-sitter can tell of source code: its definitions, and whether it parses.
+//! What tree-sitter can tell of source code: definitions, what uses them, and whether it parses.
 
+mod affinity;
+mod codebase;
+mod index;
 mod language;
+mod mentions;
+mod module;
 mod outline;
+mod reference;
 mod syntax;
 mod words;
 
+pub use affinity::Affinity;
+pub use codebase::{Codebase, File};
+pub use index::{Index, Symbol, Use};
 pub use language::Language;
+pub use mentions::{Mentions, Wanted, may_define};
+pub use module::{Import, Module};
 pub use outline::{Definition, Kind, Outline};
+pub use reference::{Receiver, Reference};
 pub use syntax::syntax_errors;
-pub use words::{is_word_byte, words};
+pub use words::{is_word_byte, occurrences, words};

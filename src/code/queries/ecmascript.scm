@@ -15,3 +15,5 @@
 (decorator) @attribute
 (comment) @comment
 (string_fragment) @string
+((variable_declarator value: (call_expression function: (identifier) @_callee)) @import
+  (#eq? @_callee "require"))

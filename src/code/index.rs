@@ -1,0 +1,242 @@
+//! From a use to its definition, and from a definition to its uses. Only the likeliest files are parsed.
+
+use std::cmp::Reverse;
+
+use super::affinity::{Affinity, affinity, is_imported};
+use super::codebase::{distance, folder, is_test_path, path_words};
+use super::language::Reach;
+use super::mentions::{Look, Mention, Mentions};
+use super::{Codebase, Definition, File, Kind, Language, Receiver, Reference, occurrences};
+
+/// Files parsed in search of one definition.
+const MAX_HOMES: usize = 4;
+/// Uses of one name that are weighed in one file.
+const MAX_USES_IN_A_FILE: usize = 40;
+const CONSTRUCTORS: [&str; 4] = ["__init__", "constructor", "initialize", "__construct"];
+/// Members that nearly always belong to a standard library, whatever else has their name.
+const COMMON_MEMBERS: &str = "add append as_ref as_str clear clone close collect contains default equals error Error extend filter find \
+    first format from get Get has index insert into into_iter is_empty items iter join keys last len length map next pop push read \
+    remove replace set size split String to_string toString update value values write";
+
+pub struct Index<'a, C> {
+    pub codebase: &'a C,
+    pub mentions: Mentions<'a>,
+}
+
+/// A definition, with its file.
+#[derive(Debug, Clone)]
+pub struct Symbol {
+    pub file: File,
+    at: usize,
+}
+
+/// A line that uses a definition.
+#[derive(Debug, Clone)]
+pub struct Use {
+    pub file: File,
+    pub line: usize,
+    pub affinity: Affinity,
+    pub is_call: bool,
+}
+
+impl Symbol {
+    /// Those of a file for which `holds`, in order.
+    pub fn such_that(file: &File, holds: impl Fn(&Definition) -> bool) -> impl Iterator<Item = Self> {
+        let is_real =
+            move |it: &Definition| holds(it) && it.kind != Kind::Scope && !file.is_import(it.signature.start);
+        let definitions = file.outline.definitions.iter().enumerate();
+        definitions.filter(move |(_, it)| is_real(it)).map(|(at, _)| Self { file: file.clone(), at })
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.file.outline.definitions[self.at]
+    }
+
+    pub fn parent(&self) -> Option<Self> {
+        Some(Self { file: self.file.clone(), at: self.definition().parent? })
+    }
+
+    /// What its callers name: a constructor's class, or else itself.
+    pub fn as_called(&self) -> Self {
+        let Definition { name, owner, .. } = self.definition();
+        self.parent()
+            .filter(|_| CONSTRUCTORS.contains(&&**name) || owner.as_ref() == Some(name))
+            .unwrap_or_else(|| self.clone())
+    }
+
+    /// What runs when it is called: a class's constructor, if it has one.
+    pub fn constructor(&self) -> Option<Self> {
+        let is_member = |it: &Definition| it.parent == Some(self.at) && it.kind == Kind::Function;
+        Self::such_that(&self.file, is_member).find(|member| member.as_called().at == self.at)
+    }
+}
+
+impl Reference<'_> {
+    /// Whether it may be defined in another file than `from`, which holds it.
+    pub fn may_be_foreign(&self, from: &File) -> bool {
+        let opens_all = || from.imports().any(|(_, statement)| statement.contains('*'));
+        self.receiver != Receiver::None
+            || from.language().is_some_and(|it| it.reach != Reach::Imports)
+            || from.import_of(self.name).is_some()
+            || (!self.looks_local() && opens_all())
+    }
+}
+
+impl<C: Codebase> Index<'_, C> {
+    /// The definitions of a name, in the files that look most as if they hold one.
+    pub fn named(&self, name: &str) -> Vec<Symbol> {
+        let mut homes: Vec<&Mention> =
+            self.mentions.of(name).iter().filter(|it| it.look != Look::Use).collect();
+        homes.sort_by_key(|it| (is_test_path(it.path), Reverse(it.look)));
+        let files = homes.into_iter().take(5 * MAX_HOMES).filter_map(|it| self.codebase.file(it.path));
+        files.flat_map(|file| Symbol::such_that(&file, |it| it.name == name).collect::<Vec<_>>()).collect()
+    }
+
+    /// What a reference in `from` may mean, the likeliest first.
+    pub fn definitions(&self, from: &File, reference: &Reference) -> Vec<(Affinity, Symbol)> {
+        let is_common = matches!(reference.receiver, Receiver::Dotted(_))
+            && COMMON_MEMBERS.split(' ').any(|it| it == reference.name);
+        let floor = if is_common { Affinity::Likely } else { Affinity::Name };
+        let mut found: Vec<(Affinity, Symbol)> = Vec::new();
+        let others = std::iter::once_with(|| self.homes(from, reference))
+            .flatten()
+            .filter_map(|path| self.codebase.file(path));
+        for file in std::iter::once(from.clone()).chain(others) {
+            for symbol in Symbol::such_that(&file, |it| it.name == reference.name) {
+                let affinity =
+                    affinity(from, reference, &file, symbol.definition()).filter(|it| *it >= floor);
+                found.extend(affinity.map(|affinity| (affinity, symbol)));
+            }
+            // A declaration in a header is plain too, but the body is worth looking on for.
+            if found.iter().any(|(affinity, symbol)| *affinity >= Affinity::Plain && !is_prototype(symbol)) {
+                break;
+            }
+        }
+        found.sort_by_key(|(affinity, symbol)| {
+            (Reverse(*affinity), reference.is_call && symbol.definition().kind == Kind::Value)
+        });
+        found
+    }
+
+    /// The other files that may define what a reference means, the likeliest first.
+    fn homes(&self, from: &File, reference: &Reference) -> Vec<&str> {
+        let least = if reference.looks_local() && from.import_of(reference.name).is_none() {
+            Look::Definition
+        } else {
+            Look::Either
+        };
+        let only_here =
+            reference.receiver == Receiver::None && from.language().is_some_and(|it| it.family == "go");
+        let is_eligible = |it: &&Mention| {
+            it.look >= least
+                && it.path != &*from.path
+                && is_kin(&from.path, it.path)
+                && (!is_test_path(it.path) || is_test_path(&from.path))
+                && (!only_here || folder(it.path) == folder(&from.path))
+        };
+        let mut homes: Vec<&Mention> = self
+            .mentions
+            .of(reference.name)
+            .iter()
+            .filter(|_| reference.may_be_foreign(from))
+            .filter(is_eligible)
+            .collect();
+        let qualifier = match reference.receiver {
+            Receiver::Path(word) | Receiver::Dotted(word) => word,
+            Receiver::None | Receiver::Own => "",
+        };
+        let holds_qualifier = |path: &str| {
+            self.mentions.look(qualifier, path) == Some(Look::Definition)
+                || path_words(path).any(|word| word == qualifier)
+        };
+        if matches!(reference.receiver, Receiver::Path(_)) && qualifier.starts_with(char::is_uppercase) {
+            homes.retain(|it| holds_qualifier(it.path));
+        }
+        // Where a keyword marks definitions, a line that lacks it is not worth a parse.
+        if reference.is_call
+            && homes.iter().any(|it| it.look == Look::Definition)
+            && from.language().is_some_and(|it| it.marks_functions)
+        {
+            homes.retain(|it| it.look == Look::Definition);
+        }
+        homes.sort_by_cached_key(|it| {
+            let hints = 2 * u8::from(holds_qualifier(it.path))
+                + 2 * u8::from(is_imported(from, it.path))
+                + 3 * u8::from(it.look == Look::Definition);
+            (Reverse(hints), distance(&from.path, it.path))
+        });
+        homes.into_iter().take(MAX_HOMES).map(|it| it.path).collect()
+    }
+
+    /// Uses of a symbol, the likeliest first. Files are parsed until `enough` are found, but no more than `most`.
+    pub fn uses(&self, symbol: &Symbol, in_tests: bool, enough: usize, most: usize) -> Vec<Use> {
+        let (home, definition) = (&symbol.file, symbol.definition());
+        let is_eligible = |it: &&Mention| {
+            it.is_used
+                && is_kin(&home.path, it.path)
+                && (it.path == &*home.path || is_test_path(it.path) == in_tests)
+        };
+        let mut files: Vec<&Mention> =
+            self.mentions.of(&definition.name).iter().filter(is_eligible).collect();
+        files.sort_by_cached_key(|it| {
+            let knows_owner =
+                definition.owner.as_ref().is_some_and(|owner| self.mentions.look(owner, it.path).is_some());
+            let is_namesake = path_words(&home.path).next_back().is_some_and(|stem| it.path.contains(stem));
+            (
+                it.path != &*home.path,
+                !knows_owner,
+                it.look == Look::Definition,
+                !is_namesake,
+                distance(&home.path, it.path),
+            )
+        });
+        let mut uses: Vec<Use> = Vec::new();
+        for file in files.into_iter().take(most).filter_map(|it| self.codebase.file(it.path)) {
+            uses.extend(uses_in(&file, symbol).into_iter().filter(|it| file.is_test(it.line) == in_tests));
+            if uses.iter().filter(|it| it.affinity >= Affinity::Likely).count() >= enough {
+                break;
+            }
+        }
+        uses.sort_by_key(|it| (Reverse(it.affinity.min(Affinity::Plain)), !it.is_call));
+        uses
+    }
+}
+
+fn uses_in(file: &File, symbol: &Symbol) -> Vec<Use> {
+    let definition = symbol.definition();
+    let namesakes: Vec<Symbol> = Symbol::such_that(file, |it| it.name == definition.name).collect();
+    // A removed definition comes with the text of the base, in which it alone stands.
+    let is_home = std::sync::Arc::ptr_eq(&file.text, &symbol.file.text);
+    let offsets = occurrences(file.text.as_str(), &definition.name);
+    let offsets = offsets
+        .filter(|&at| file.outline.is_code(at) && namesakes.iter().all(|it| it.definition().name_at != at));
+    let weigh = |reference: Reference| {
+        let is_recursion =
+            is_home && definition.kind == Kind::Function && definition.lines.contains(&reference.line);
+        let ours = affinity(file, &reference, &symbol.file, definition)
+            .filter(|_| !is_recursion && !file.is_import(reference.line))?;
+        let is_shadowed =
+            namesakes.iter().any(|other| affinity(file, &reference, file, other.definition()) > Some(ours));
+        (!is_shadowed).then(|| Use {
+            file: file.clone(),
+            line: reference.line,
+            affinity: ours,
+            is_call: reference.is_call,
+        })
+    };
+    offsets
+        .take(MAX_USES_IN_A_FILE)
+        .map(|at| Reference::at(file, at, &definition.name))
+        .filter_map(weigh)
+        .collect()
+}
+
+fn is_prototype(symbol: &Symbol) -> bool {
+    symbol.definition().kind == Kind::Value
+        && symbol.file.text.slice(symbol.definition().lines.clone()).ends_with(");\n")
+        && symbol.file.language().is_some_and(|it| it.family == "c")
+}
+
+fn is_kin(a: &str, b: &str) -> bool {
+    Language::of(a).map(|it| it.family) == Language::of(b).map(|it| it.family)
+}
