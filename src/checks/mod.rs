@@ -2,10 +2,12 @@
 
 mod conflicts;
 mod credentials;
+mod importers;
 mod masks;
 
 pub use conflicts::conflict_markers;
 pub use credentials::{added_credentials, is_credential_file};
+pub use importers::broken_importers;
 pub use masks::{MASK, Masker};
 
 use crate::finding::Category;

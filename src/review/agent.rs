@@ -61,7 +61,7 @@ pub(super) async fn converse<R: Role>(
         let halt = |what: &str| Halt { cause: format!("{} {what}", reply.author), fault: None };
         if reply.calls.is_empty() && reminded {
             return Err(halt(
-                "answered twice without calling a tool; if it can't call tools set `tools = false`, or try another model",
+                "twice gave no usable answer; try another model, or `tools = false` if it can't call tools",
             ));
         }
         reminded = reply.calls.is_empty();

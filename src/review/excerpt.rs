@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::source::Source;
@@ -50,8 +51,12 @@ impl Excerpt {
 
     /// About how much room it takes in a prompt.
     pub(super) fn bytes(&self, source: &Source) -> usize {
-        let Some(text) = source.text(&self.path, Side::New) else { return 0 };
-        self.lines.clone().map(|line| text.line(line).len().min(MAX_CONTEXT_BYTES) + LINE_OVERHEAD).sum()
+        Self::bytes_of(source, &self.path, self.lines.clone())
+    }
+
+    pub(super) fn bytes_of(source: &Source, path: &str, lines: impl Iterator<Item = usize>) -> usize {
+        let Some(text) = source.text(path, Side::New) else { return 0 };
+        lines.map(|line| text.line(line).len().min(MAX_CONTEXT_BYTES) + LINE_OVERHEAD).sum()
     }
 }
 
@@ -69,6 +74,11 @@ impl FileDiff {
     pub(super) fn row_of(&self, side: Side, line: usize) -> usize {
         let rows = if side == Side::Old { &self.old_rows } else { &self.new_rows };
         rows.get(line).copied().unwrap_or_default()
+    }
+
+    /// The rows from the first of some lines of the new side to the last.
+    pub(super) fn rows_of(&self, lines: &Lines) -> Range<usize> {
+        self.row_of(Side::New, lines.start)..self.row_of(Side::New, lines.end - 1) + 1
     }
 
     pub(super) fn text(&self, row: usize) -> &str {

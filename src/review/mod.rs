@@ -14,6 +14,7 @@ mod ground;
 mod memory;
 mod plan;
 mod prompt;
+mod related;
 mod select;
 mod source;
 mod tools;
@@ -84,7 +85,7 @@ pub async fn review(
     events: Events,
     cancel: &CancellationToken,
 ) -> Review {
-    let source = Arc::new(Source::new(snapshot, options.masker.clone()));
+    let source = Arc::new(Source::new(snapshot, options.masker.clone(), options.skip.clone()));
     let options = Arc::new(options);
     let survey = {
         let (source, options) = (Arc::clone(&source), Arc::clone(&options));

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::Options;
 use super::source::Source;
 use super::unit::Unit;
+use super::{Options, related};
 use crate::finding::{Anchor, Finding};
 use crate::repo::Side;
 use crate::text::{Digest, overlap};
@@ -34,6 +34,9 @@ impl Plan {
         let changes = paths.par_iter().filter_map(|path| source.snapshot.change(path));
         let mut units: Vec<Unit> =
             changes.flat_map_iter(|change| Unit::all_of(source, change, max_bytes)).collect();
+        if options.settings.related_code {
+            related::attach(source, &mut units);
+        }
         let method = options.method();
         units.par_iter_mut().for_each(|unit| unit.key = key(source, options, method, unit));
         // Twins in one file are judged apart, so each needs a result of its own.
@@ -88,5 +91,5 @@ fn key(source: &Source, options: &Options, method: Digest, unit: &Unit) -> Diges
     let rules =
         options.rules.files.iter().filter(|file| file.covers(unit.path())).map(|file| file.text.clone());
     let related = unit.related.iter().flat_map(|excerpt| [excerpt.path.to_string(), excerpt.text(source)]);
-    Digest::of(own.into_iter().chain(rules).chain(related))
+    Digest::of(own.into_iter().chain(rules).chain(related).chain(unit.leads.clone()))
 }

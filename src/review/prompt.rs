@@ -28,7 +28,14 @@ pub(super) fn finder(source: &Source, options: &Options, units: &[&Unit], with_r
         }
     };
     let code = enclose("code", &excerpt::render(source, units, &related, Marks::OfTheUnits));
-    format!("{}{}{code}Review the marked lines.{others}", rules(source, options, &paths), intent(source))
+    let leads: BTreeSet<String> =
+        units.iter().flat_map(|unit| &unit.leads).map(|lead| format!("- {lead}\n")).collect();
+    let leads = enclose("leads", &leads.into_iter().collect::<String>());
+    format!(
+        "{}{}{code}{leads}Review the marked lines.{others}",
+        rules(source, options, &paths),
+        intent(source)
+    )
 }
 
 /// `units` are those that may cause the finding, and `earlier` the findings that it may repeat.

@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::checks::{Masker, is_credential_file};
-use crate::code::Outline;
+use globset::GlobSet;
+
+use super::triage::is_vendored;
+use crate::checks::{Alarm, Masker, broken_importers, is_credential_file};
+use crate::code::{Codebase, File, Outline};
 use crate::finding::{Anchor, Finding, Follower};
-use crate::repo::{Side, Snapshot};
+use crate::repo::{Change, Side, Snapshot};
 use crate::text::{LineMap, Lines, Text, Version, clip};
 
 const MAX_SNIPPET_BYTES: usize = 8_000;
@@ -15,6 +18,8 @@ const MAX_SNIPPET_BYTES: usize = 8_000;
 pub(super) struct Source {
     pub snapshot: Arc<Snapshot>,
     pub masker: Masker,
+    skip: GlobSet,
+    broken: OnceLock<Vec<Alarm>>,
     texts: Cache<Text>,
     outlines: Cache<Outline>,
 }
@@ -25,8 +30,15 @@ struct Cache<T>(Mutex<HashMap<(String, Side), Slot<T>>>);
 type Slot<T> = Arc<OnceLock<Option<Arc<T>>>>;
 
 impl Source {
-    pub(super) fn new(snapshot: Arc<Snapshot>, masker: Masker) -> Self {
-        Self { snapshot, masker, texts: Cache(Mutex::default()), outlines: Cache(Mutex::default()) }
+    pub(super) fn new(snapshot: Arc<Snapshot>, masker: Masker, skip: GlobSet) -> Self {
+        Self {
+            snapshot,
+            masker,
+            skip,
+            broken: OnceLock::new(),
+            texts: Cache(Mutex::default()),
+            outlines: Cache(Mutex::default()),
+        }
     }
 
     pub(super) fn is_withheld(&self, path: &str) -> bool {
@@ -40,6 +52,37 @@ impl Source {
 
     pub(super) fn outline(&self, path: &str, side: Side) -> Option<Arc<Outline>> {
         self.outlines.get(path, side, || Outline::of(path, &*self.text(path, side)?).map(Arc::new))
+    }
+
+    pub(super) fn parsed(&self, path: &str, side: Side) -> Option<File> {
+        Some(File {
+            path: path.into(),
+            text: self.text(path, side)?,
+            outline: self.outline(path, side).unwrap_or_default(),
+        })
+    }
+
+    /// Whether a file is the project's own to answer for.
+    pub(super) fn is_own(&self, path: &str) -> bool {
+        !self.skip.is_match(path) && !is_vendored(path)
+    }
+
+    pub(super) fn changes_in_scope(&self) -> Vec<&Change> {
+        let snapshot = &self.snapshot;
+        snapshot
+            .changes
+            .iter()
+            .filter(|change| snapshot.in_scope(&change.path) || snapshot.in_scope(change.old_path()))
+            .collect()
+    }
+
+    /// It waits for the thread pool, so it is not for the pool's own threads to call.
+    pub(super) fn broken_importers(&self) -> &[Alarm] {
+        self.broken.get_or_init(|| {
+            let mut changes = self.changes_in_scope();
+            changes.retain(|change| self.is_own(&change.path));
+            broken_importers(self, &changes, &self.snapshot.changes)
+        })
     }
 
     /// For the user's eyes, so credential files have one too.
@@ -102,6 +145,29 @@ impl Source {
                 Cow::Borrowed(_) => Some(text),
             }
         })
+    }
+}
+
+impl Codebase for Source {
+    fn files(&self) -> Vec<&str> {
+        // Without a listing there is no related code, and the tools tell the model why.
+        self.snapshot.files().unwrap_or_default()
+    }
+
+    fn scan<'a, T: Send>(
+        &self,
+        paths: &[&'a str],
+        look: impl Fn(&'a str, &[u8]) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        self.snapshot.scan(paths, |path, bytes| look(path, bytes).filter(|_| self.is_own(path)))
+    }
+
+    fn text(&self, path: &str) -> Option<Arc<Text>> {
+        self.text(path, Side::New)
+    }
+
+    fn file(&self, path: &str) -> Option<File> {
+        self.parsed(path, Side::New)
     }
 }
 

@@ -31,7 +31,7 @@ impl Triage {
             let version = change.new.as_ref().map(|text| text.version().digest());
             FileOutcome { path: change.path.clone(), status, reason, version }
         };
-        Self { files: in_scope(source).par_iter().copied().map(outcome).collect() }
+        Self { files: source.changes_in_scope().par_iter().copied().map(outcome).collect() }
     }
 
     pub(super) fn to_read(&self) -> impl Iterator<Item = &str> {
@@ -48,17 +48,13 @@ pub(super) fn check(source: &Source, options: &Options) -> Vec<Finding> {
         }
         alarms
     };
-    let mut changes = in_scope(source);
-    changes.retain(|change| !options.skip.is_match(&change.path) && !is_vendored(&change.path));
-    changes.into_par_iter().flat_map_iter(alarms).map(|alarm| finding(source, alarm)).collect()
-}
-
-fn in_scope(source: &Source) -> Vec<&Change> {
-    let snapshot = &source.snapshot;
-    snapshot
-        .changes
-        .iter()
-        .filter(|change| snapshot.in_scope(&change.path) || snapshot.in_scope(change.old_path()))
+    let mut changes = source.changes_in_scope();
+    changes.retain(|change| source.is_own(&change.path));
+    let alarms: Vec<Alarm> = changes.into_par_iter().flat_map_iter(alarms).collect();
+    alarms
+        .into_iter()
+        .chain(source.broken_importers().iter().cloned())
+        .map(|alarm| finding(source, alarm))
         .collect()
 }
 
@@ -116,7 +112,7 @@ fn reason_to_skip(source: &Source, options: &Options, change: &Change) -> Option
     Some(reason.to_owned())
 }
 
-fn is_vendored(path: &str) -> bool {
+pub(super) fn is_vendored(path: &str) -> bool {
     split(path).0.split('/').any(|folder| VENDORED.contains(&folder))
 }
 

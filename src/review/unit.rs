@@ -25,6 +25,8 @@ pub(super) struct Unit {
     pub shown: Vec<usize>,
     /// Code elsewhere that helps to judge it.
     pub related: Vec<Excerpt>,
+    /// Doubts that the related code raises, for the finder to settle.
+    pub leads: Vec<String>,
     /// Its old and new text.
     pub text: Digest,
     /// All that its result rests on.
@@ -100,7 +102,16 @@ impl Unit {
         let headers = line.into_iter().flat_map(|line| outline.enclosing(line));
         let related = headers.map(|definition| Excerpt::signature(&file.path, definition)).collect();
         let span = rows[0]..rows[rows.len() - 1] + 1;
-        Self { file: Arc::clone(file), changed: changed.to_vec(), shown, related, text, key: text, span }
+        Self {
+            file: Arc::clone(file),
+            changed: changed.to_vec(),
+            shown,
+            related,
+            leads: Vec::new(),
+            text,
+            key: text,
+            span,
+        }
     }
 
     pub(super) fn path(&self) -> &str {
@@ -111,6 +122,17 @@ impl Unit {
     pub(super) fn distance(&self, side: Side, line: usize) -> usize {
         let row = self.file.row_of(side, line);
         self.span.start.saturating_sub(row).max((row + 1).saturating_sub(self.span.end))
+    }
+
+    pub(super) fn shows(&self, line: usize) -> bool {
+        self.shown.binary_search(&self.file.row_of(Side::New, line)).is_ok()
+    }
+
+    pub(super) fn removed_lines(&self) -> impl Iterator<Item = &str> {
+        self.changed
+            .iter()
+            .filter(|&&row| self.file.rows[row].new_line().is_none())
+            .map(|&row| self.file.text(row))
     }
 
     pub(super) fn changes(&self, side: Side, line: usize) -> bool {

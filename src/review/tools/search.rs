@@ -1,19 +1,24 @@
 //! Tools that look through the whole repository.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
 use globset::Glob;
 use regex::bytes::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Reader;
-use crate::code::Kind;
+use crate::code::{File, Index, Mentions, Wanted, words};
 use crate::repo::{Side, is_within, split};
 use crate::review::excerpt::{heading, numbered};
 use crate::review::source::Source;
-use crate::text::clip;
+use crate::text::{clip, count};
 
 const MAX_MATCHES: usize = 80;
 const MAX_MATCHES_IN_A_FILE: usize = 20;
+const MAX_DEFINITIONS: usize = 5;
+const MAX_DEFINITION_LINES: usize = 100;
 const MAX_LINE_BYTES: usize = 240;
 /// The engine's time is linear in the text and in the compiled pattern, so this bounds a search.
 const MAX_PATTERN_BYTES: usize = 200_000;
@@ -93,21 +98,58 @@ impl Reader for FindSymbol {
     const DESCRIPTION: &'static str = "Show where a function, type or constant is defined and used.";
 
     fn run(&self, source: &Source) -> Result<String, String> {
-        let uses =
-            Search { pattern: format!(r"\b{}\b", regex::escape(&self.name)), glob: None }.run(source)?;
-        let mut out = String::new();
-        for path in uses.lines().filter_map(|line| Some(line.strip_prefix("## ")?.rsplit_once(" (")?.0)) {
-            let (Some(text), Some(outline)) = (source.text(path, Side::New), source.outline(path, Side::New))
-            else {
-                continue;
+        // Models also write `Cart.total` and `Cart::total`.
+        let mut parts = words(&self.name).map(|(_, word)| word).collect::<Vec<_>>();
+        let (name, owner) =
+            (parts.pop().ok_or("give the name of a function, type or constant")?, parts.pop());
+        let wanted = Wanted { everywhere: [name].into(), ..Wanted::default() };
+        let index = Index { codebase: source, mentions: Mentions::gather(source, &[], &wanted) };
+        let mut symbols = index.named(name);
+        if symbols.iter().any(|it| owner.is_some() && it.definition().owner.as_deref() == owner) {
+            symbols.retain(|it| it.definition().owner.as_deref() == owner);
+        }
+        if symbols.is_empty() {
+            let lines =
+                Search { pattern: format!(r"\b{}\b", regex::escape(name)), glob: None }.run(source)?;
+            return Ok(format!("No definition was found in the repository.\n{lines}"));
+        }
+        let (mut out, mut uses) = (String::new(), BTreeMap::<Arc<str>, (File, BTreeSet<usize>)>::new());
+        for symbol in symbols.iter().take(MAX_DEFINITIONS) {
+            let lines = &symbol.definition().lines;
+            let kind = if lines.len() > MAX_DEFINITION_LINES {
+                format!("definition, cut: it ends at line {}", lines.end)
+            } else {
+                "definition".into()
             };
-            for definition in
-                outline.definitions.iter().filter(|it| it.name == self.name && it.kind != Kind::Scope)
-            {
-                out += &(heading(path, "definition")
-                    + &numbered(&text, definition.lines.clone().take(80), MAX_LINE_BYTES));
+            let header = symbol
+                .parent()
+                .map(|parent| parent.definition().signature.start)
+                .filter(|line| *line < lines.start);
+            out += &heading(&symbol.file.path, &kind);
+            out += &numbered(
+                &symbol.file.text,
+                header.into_iter().chain(lines.clone().take(MAX_DEFINITION_LINES)),
+                MAX_LINE_BYTES,
+            );
+            for found in [(false, 16), (true, 4)].into_iter().flat_map(|(in_tests, most)| {
+                index.uses(&symbol.as_called(), in_tests, most, most).into_iter().take(most)
+            }) {
+                let holder = found.file.outline.enclosing(found.line).next().map(|it| it.signature.start);
+                uses.entry(Arc::clone(&found.file.path))
+                    .or_insert((found.file, BTreeSet::new()))
+                    .1
+                    .extend(holder.into_iter().chain([found.line]));
             }
         }
-        Ok(format!("{out}\n{uses}"))
+        out.extend(
+            uses.into_values().map(|(file, lines)| {
+                heading(&file.path, "uses") + &numbered(&file.text, lines, MAX_LINE_BYTES)
+            }),
+        );
+        Ok(format!(
+            "{}\nThese are the likeliest; the name is in {}, and `search` lists every line.",
+            out.trim_start(),
+            count(index.mentions.of(name).len(), "source file")
+        ))
     }
 }
