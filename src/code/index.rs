@@ -14,7 +14,7 @@ const MAX_HOMES: usize = 4;
 const MAX_USES_IN_A_FILE: usize = 40;
 const CONSTRUCTORS: [&str; 4] = ["__init__", "constructor", "initialize", "__construct"];
 /// Members that nearly always belong to a standard library, whatever else has their name.
-const COMMON_MEMBERS: &str = "add append as_ref as_str clear clone close collect contains default equals error Error extend filter find \
+const COMMON_MEMBERS: &str = "add append as_bytes as_ref as_str clear clone close collect contains default equals error Error extend filter find \
     first format from get Get has index insert into into_iter is_empty items iter join keys last len length map next pop push read \
     remove replace set size split String to_string toString update value values write";
 
@@ -102,7 +102,10 @@ impl<C: Codebase> Index<'_, C> {
             .flatten()
             .filter_map(|path| self.codebase.file(path));
         for file in std::iter::once(from.clone()).chain(others) {
-            for symbol in Symbol::such_that(&file, |it| it.name == reference.name) {
+            let is_hidden_test = |it: &Definition| {
+                !is_test_path(&file.path) && file.is_test(it.signature.start) && file.path != from.path
+            };
+            for symbol in Symbol::such_that(&file, |it| it.name == reference.name && !is_hidden_test(it)) {
                 let affinity =
                     affinity(from, reference, &file, symbol.definition()).filter(|it| *it >= floor);
                 found.extend(affinity.map(|affinity| (affinity, symbol)));

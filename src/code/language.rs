@@ -7,7 +7,7 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use tree_sitter::{ParseOptions, Parser, Query, Tree};
+use tree_sitter::{ParseOptions, Parser, Query, Range, Tree};
 
 /// Parser callbacks allowed for each kilobyte: several times what real code takes. A count and
 /// not a time, so that the same file always gives the same result.
@@ -85,10 +85,11 @@ impl Language {
         })
     }
 
-    /// `None` if the parser's error recovery would take too long.
-    pub(super) fn parse(&self, source: &str) -> Option<Tree> {
+    /// Only `parts` are read, if there are any. `None` if the parser's error recovery would take too long.
+    pub(super) fn parse(&self, source: &str, parts: &[Range]) -> Option<Tree> {
         let mut parser = Parser::new();
         parser.set_language(&(self.grammar)()).expect("the grammars match the runtime");
+        parser.set_included_ranges(parts).ok()?;
         let mut steps = 0..(source.len() / 1000 + 10) * PARSE_STEPS_PER_KB;
         let mut progress = |_: &_| steps.next().map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()));
         let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();

@@ -52,8 +52,17 @@ type Span = (Range<usize>, Option<Definition>);
 impl Outline {
     /// `None` for a file that has no grammar or defeats it.
     pub fn of(path: &str, text: &Text) -> Option<Self> {
+        Self::around(path, text, &[])
+    }
+
+    /// Of only the top-level items that hold some lines, given in order. With none, of all.
+    pub fn around(path: &str, text: &Text, lines: &[Lines]) -> Option<Self> {
         let language = Language::of_source(path, text.as_str())?;
-        let tree = language.parse(text.as_str())?;
+        // PHP is code only after its opening tag.
+        let tree = language.parse(
+            text.as_str(),
+            &if language.name == "php" { Vec::new() } else { items_around(text, lines) },
+        )?;
         let query = language.query();
         let mut outline = Self::default();
         let mut spans: Vec<Span> = Vec::new();
@@ -161,6 +170,33 @@ impl Outline {
             }
         }
     }
+}
+
+/// Widens lines to whole top-level items, each taken to start at the margin after a blank line.
+fn items_around(text: &Text, lines: &[Lines]) -> Vec<tree_sitter::Range> {
+    let starts_item = |&line: &usize| {
+        // A label, such as `public:` or `out:`, stands at the margin too.
+        let is_label = text.line(line).ends_with(':') && !text.line(line).contains(' ');
+        text.line(line - 1).is_empty()
+            && text.line(line).starts_with(|c: char| c.is_alphabetic() || "/@".contains(c))
+            && !is_label
+    };
+    let mut items: Vec<Lines> = Vec::new();
+    for lines in lines {
+        let done = items.last().map_or(0, |last| last.end);
+        if lines.end > done {
+            let start = (done + 1..=lines.start.min(text.len() - 1)).rfind(starts_item).unwrap_or(done);
+            items.push(start..(lines.end..text.len()).find(starts_item).unwrap_or(text.len()));
+        }
+    }
+    let point = |row| tree_sitter::Point { row, column: 0 };
+    let range = |Range { start, end }: Lines| tree_sitter::Range {
+        start_byte: text.start_of(start),
+        end_byte: text.start_of(end),
+        start_point: point(start),
+        end_point: point(end),
+    };
+    items.into_iter().map(range).collect()
 }
 
 fn define(kind: Kind, node: Node, name: Node, owner: Option<Node>, text: &Text) -> Option<Definition> {

@@ -10,7 +10,7 @@ pub fn syntax_errors(path: &str, source: &str) -> Option<usize> {
         _ => {}
     }
     let language = Language::of_source(path, source)?;
-    let Some(tree) = language.parse(source) else { return Some(usize::MAX) };
+    let Some(tree) = language.parse(source, &[]) else { return Some(usize::MAX) };
     let (mut errors, mut cursor) = (0, tree.walk());
     let mut pending = vec![tree.root_node()];
     while let Some(node) = pending.pop() {

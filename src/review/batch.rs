@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::excerpt::Excerpt;
 use super::plan::Plan;
 use super::source::Source;
 use crate::config::Models;
 
 /// About 15,000 tokens. Models find less as their context grows.
-const BATCH_BYTES: u64 = 54_000;
+const BATCH_BYTES: u64 = 60_000;
 /// Room for the instructions and the tools' descriptions.
 const INSTRUCTION_TOKENS: u64 = 3_000;
 
@@ -22,7 +23,7 @@ pub(super) fn size(models: &Models) -> usize {
 /// Splits `open`, a list of units in order, into batches of about equal size.
 pub(super) fn pack(source: &Source, plan: &Plan, open: &[usize], limit: usize) -> Vec<Vec<usize>> {
     let files = by_kinship(plan, open);
-    let total: usize = files.iter().map(|units| Batch::default().cost(source, plan, units)).sum();
+    let total = Batch::default().cost(source, plan, open);
     // The slowest batch sets the wait, so a last small one would be a waste.
     let target = total / total.div_ceil(limit).max(1);
     let mut batches = vec![Batch::default()];
@@ -59,26 +60,39 @@ fn by_kinship<'a>(plan: &Plan, open: &'a [usize]) -> Vec<&'a [usize]> {
 struct Batch<'a> {
     units: Vec<usize>,
     bytes: usize,
-    excerpts: HashSet<(&'a str, usize, usize)>,
+    lines: HashSet<Line<'a>>,
 }
 
+/// A line of the new side of a file.
+type Line<'a> = (&'a str, usize);
+
 impl<'a> Batch<'a> {
-    /// What adding `units` would add. Related code that is already here is free.
+    /// What adding `units` would add. No line is shown twice.
     fn cost(&self, source: &Source, plan: &Plan, units: &[usize]) -> usize {
-        let units = || units.iter().map(|&at| &plan.units[at]);
-        let own: usize = units().flat_map(|unit| unit.shown.iter().map(|&row| unit.file.bytes(row))).sum();
-        let mut counted = HashSet::new();
-        let related = units().flat_map(|unit| &unit.related).filter(|excerpt| {
-            let name = (&*excerpt.path, excerpt.lines.start, excerpt.lines.end);
-            !self.excerpts.contains(&name) && counted.insert(name)
-        });
-        own + related.map(|excerpt| excerpt.bytes(source)).sum::<usize>()
+        let (mut counted, mut bytes) = (HashSet::new(), 0);
+        for unit in units.iter().map(|&at| &plan.units[at]) {
+            let mut is_fresh = |line| !self.lines.contains(&line) && counted.insert(line);
+            let own = unit.shown.iter().filter(|&&row| {
+                unit.file.rows[row].new_line().is_none_or(|line| is_fresh((unit.path(), line)))
+            });
+            bytes += own.map(|&row| unit.file.bytes(row)).sum::<usize>();
+            for Excerpt { path, lines } in &unit.related {
+                bytes +=
+                    Excerpt::bytes_of(source, path, lines.clone().filter(|&line| is_fresh((path, line))));
+            }
+        }
+        bytes
     }
 
     fn add(&mut self, source: &Source, plan: &'a Plan, units: &[usize]) {
         self.bytes += self.cost(source, plan, units);
         self.units.extend(units);
-        let related = units.iter().flat_map(|&at| &plan.units[at].related);
-        self.excerpts.extend(related.map(|excerpt| (&*excerpt.path, excerpt.lines.start, excerpt.lines.end)));
+        for unit in units.iter().map(|&at| &plan.units[at]) {
+            self.lines.extend(
+                unit.shown.iter().filter_map(|&row| Some((unit.path(), unit.file.rows[row].new_line()?))),
+            );
+            self.lines
+                .extend(unit.related.iter().flat_map(|it| it.lines.clone().map(|line| (&*it.path, line))));
+        }
     }
 }

@@ -49,11 +49,7 @@ impl Excerpt {
             .unwrap_or_default()
     }
 
-    /// About how much room it takes in a prompt.
-    pub(super) fn bytes(&self, source: &Source) -> usize {
-        Self::bytes_of(source, &self.path, self.lines.clone())
-    }
-
+    /// About how much room some lines take in a prompt.
     pub(super) fn bytes_of(source: &Source, path: &str, lines: impl Iterator<Item = usize>) -> usize {
         let Some(text) = source.text(path, Side::New) else { return 0 };
         lines.map(|line| text.line(line).len().min(MAX_CONTEXT_BYTES) + LINE_OVERHEAD).sum()
@@ -74,6 +70,11 @@ impl FileDiff {
     pub(super) fn row_of(&self, side: Side, line: usize) -> usize {
         let rows = if side == Side::Old { &self.old_rows } else { &self.new_rows };
         rows.get(line).copied().unwrap_or_default()
+    }
+
+    /// A row's line on the new side, or the last one before it.
+    pub(super) fn new_line_near(&self, row: usize) -> usize {
+        self.new_rows.partition_point(|&at| at <= row).saturating_sub(1)
     }
 
     /// The rows from the first of some lines of the new side to the last.

@@ -1,12 +1,15 @@
 //! The units of a review, each with its related code and the key of its result.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::source::Source;
 use super::unit::Unit;
 use super::{Options, related};
 use crate::finding::{Anchor, Finding};
-use crate::repo::Side;
+use crate::repo::{Change, Side};
 use crate::text::{Digest, overlap};
 
 const MAX_UNIT_BYTES: usize = 16_000;
@@ -31,16 +34,23 @@ pub(super) enum Tie {
 impl Plan {
     pub(super) fn new(source: &Source, options: &Options, paths: &[String], batch_bytes: usize) -> Self {
         let max_bytes = MAX_UNIT_BYTES.min(batch_bytes / 2);
-        let changes = paths.par_iter().filter_map(|path| source.snapshot.change(path));
-        let mut units: Vec<Unit> =
-            changes.flat_map_iter(|change| Unit::all_of(source, change, max_bytes)).collect();
+        // One file at a time for each thread, the longest first, so that none is left to parse it alone at the end.
+        let mut changes: Vec<&Change> =
+            paths.iter().filter_map(|path| source.snapshot.change(path)).collect();
+        changes.sort_by_key(|change| Reverse(change.new.as_ref().map(|text| text.len())));
+        let mut units: Vec<Unit> = changes
+            .into_iter()
+            .par_bridge()
+            .flat_map_iter(|change| Unit::all_of(source, change, max_bytes))
+            .collect();
+        units.sort_by(|a, b| (a.path(), a.changed[0]).cmp(&(b.path(), b.changed[0])));
         if options.settings.related_code {
             related::attach(source, &mut units);
         }
         let method = options.method();
         units.par_iter_mut().for_each(|unit| unit.key = key(source, options, method, unit));
         // Twins in one file are judged apart, so each needs a result of its own.
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for unit in &mut units {
             while !seen.insert(unit.key) {
                 unit.key = Digest::of([unit.key.to_string()]);

@@ -50,8 +50,18 @@ impl Source {
         if self.is_withheld(path) { None } else { self.masked(path, side) }
     }
 
+    /// The base's covers only the code around removed lines, which saves most of its parsing.
     pub(super) fn outline(&self, path: &str, side: Side) -> Option<Arc<Outline>> {
-        self.outlines.get(path, side, || Outline::of(path, &*self.text(path, side)?).map(Arc::new))
+        let hunks = self
+            .snapshot
+            .change(path)
+            .filter(|_| side == Side::Old)
+            .into_iter()
+            .flat_map(|change| &change.hunks);
+        let removed = hunks.map(|hunk| hunk.old.clone()).filter(|lines| !lines.is_empty());
+        self.outlines.get(path, side, || {
+            Outline::around(path, &*self.text(path, side)?, &removed.collect::<Vec<_>>()).map(Arc::new)
+        })
     }
 
     pub(super) fn parsed(&self, path: &str, side: Side) -> Option<File> {

@@ -12,9 +12,9 @@ use crate::code::{Kind, Outline};
 use crate::repo::{Change, Side};
 use crate::text::{Digest, Hunk, Lines, Row};
 
-/// A definition of up to so many lines is shown whole, and a longer one around its changes.
-const SHORT_DEFINITION: usize = 40;
-const DEFINITION_MARGIN: usize = 8;
+/// A function of up to so many lines is shown whole, and a longer one around its changes.
+const SHORT_FUNCTION: usize = 25;
+const FUNCTION_MARGIN: usize = 6;
 const HUNK_MARGIN: usize = 3;
 
 pub(super) struct Unit {
@@ -66,7 +66,7 @@ impl Unit {
                 );
             }
         }
-        units.sort_by_key(|unit| unit.changed[0]);
+
         units
     }
 
@@ -77,9 +77,16 @@ impl Unit {
         changed: &[usize],
         is_whole: bool,
     ) -> Self {
-        let margin = match is_whole {
-            true if own.len() - changed.len() <= SHORT_DEFINITION => own.len(),
-            true => DEFINITION_MARGIN,
+        // The fields of a type don't depend on each other as the lines of a function do.
+        let is_function = || {
+            changed
+                .iter()
+                .map(|&row| file.new_line_near(row))
+                .any(|line| outline.enclosing(line).any(|it| it.kind == Kind::Function))
+        };
+        let margin = match is_whole && is_function() {
+            true if own.len() - changed.len() <= SHORT_FUNCTION => own.len(),
+            true => FUNCTION_MARGIN,
             false => HUNK_MARGIN,
         };
         let (first, last) = (changed[0].saturating_sub(margin), changed[changed.len() - 1] + margin);

@@ -73,7 +73,7 @@ impl Module {
     /// `None` for other languages, and for a file that doesn't parse cleanly.
     pub fn of(path: &str, source: &str) -> Option<Self> {
         let language = Language::of(path).filter(|_| Self::resolver(path).is_some())?;
-        let tree = language.parse(source).filter(|tree| !tree.root_node().has_error())?;
+        let tree = language.parse(source, &[]).filter(|tree| !tree.root_node().has_error())?;
         let root = Syntax { node: tree.root_node(), source };
         Some(if language.name == "python" {
             python::read(root)

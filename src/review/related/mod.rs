@@ -50,7 +50,7 @@ pub(super) fn attach(source: &Source, units: &mut [Unit]) {
     origins.sort_by(|a, b| a.path.cmp(&b.path));
     origins.dedup_by(|a, b| a.path == b.path);
     let index = Index { codebase: source, mentions: Mentions::gather(source, &origins, &wanted(&ties)) };
-    units.par_iter_mut().zip(&ties).for_each(|(unit, ties)| {
+    units.par_iter_mut().zip(&ties).with_max_len(1).for_each(|(unit, ties)| {
         let own: usize = unit.changed.iter().map(|&row| unit.file.bytes(row)).sum();
         let mut share = Share { index: &index, unit, left: (BASE_BYTES + own).min(MAX_BYTES) };
         share.fill(ties);
