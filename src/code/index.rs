@@ -4,15 +4,14 @@ use std::cmp::Reverse;
 
 use super::affinity::{Affinity, affinity, is_imported};
 use super::codebase::{distance, folder, is_test_path, path_words};
-use super::language::Reach;
 use super::mentions::{Look, Mention, Mentions};
-use super::{Codebase, Definition, File, Kind, Language, Receiver, Reference, occurrences};
+use super::{Codebase, Definition, File, Kind, Language, Receiver, Reference, Symbol, occurrences};
 
 /// Files parsed in search of one definition.
 const MAX_HOMES: usize = 4;
 /// Uses of one name that are weighed in one file.
 const MAX_USES_IN_A_FILE: usize = 40;
-const CONSTRUCTORS: [&str; 4] = ["__init__", "constructor", "initialize", "__construct"];
+const MAX_FILES_OF_A_RARE_NAME: usize = 8;
 /// Members that nearly always belong to a standard library, whatever else has their name.
 const COMMON_MEMBERS: &str = "add append as_bytes as_ref as_str clear clone close collect contains default equals error Error extend filter find \
     first format from get Get has index insert into into_iter is_empty items iter join keys last len length map next pop push read \
@@ -23,13 +22,6 @@ pub struct Index<'a, C> {
     pub mentions: Mentions<'a>,
 }
 
-/// A definition, with its file.
-#[derive(Debug, Clone)]
-pub struct Symbol {
-    pub file: File,
-    at: usize,
-}
-
 /// A line that uses a definition.
 #[derive(Debug, Clone)]
 pub struct Use {
@@ -37,49 +29,6 @@ pub struct Use {
     pub line: usize,
     pub affinity: Affinity,
     pub is_call: bool,
-}
-
-impl Symbol {
-    /// Those of a file for which `holds`, in order.
-    pub fn such_that(file: &File, holds: impl Fn(&Definition) -> bool) -> impl Iterator<Item = Self> {
-        let is_real =
-            move |it: &Definition| holds(it) && it.kind != Kind::Scope && !file.is_import(it.signature.start);
-        let definitions = file.outline.definitions.iter().enumerate();
-        definitions.filter(move |(_, it)| is_real(it)).map(|(at, _)| Self { file: file.clone(), at })
-    }
-
-    pub fn definition(&self) -> &Definition {
-        &self.file.outline.definitions[self.at]
-    }
-
-    pub fn parent(&self) -> Option<Self> {
-        Some(Self { file: self.file.clone(), at: self.definition().parent? })
-    }
-
-    /// What its callers name: a constructor's class, or else itself.
-    pub fn as_called(&self) -> Self {
-        let Definition { name, owner, .. } = self.definition();
-        self.parent()
-            .filter(|_| CONSTRUCTORS.contains(&&**name) || owner.as_ref() == Some(name))
-            .unwrap_or_else(|| self.clone())
-    }
-
-    /// What runs when it is called: a class's constructor, if it has one.
-    pub fn constructor(&self) -> Option<Self> {
-        let is_member = |it: &Definition| it.parent == Some(self.at) && it.kind == Kind::Function;
-        Self::such_that(&self.file, is_member).find(|member| member.as_called().at == self.at)
-    }
-}
-
-impl Reference<'_> {
-    /// Whether it may be defined in another file than `from`, which holds it.
-    pub fn may_be_foreign(&self, from: &File) -> bool {
-        let opens_all = || from.imports().any(|(_, statement)| statement.contains('*'));
-        self.receiver != Receiver::None
-            || from.language().is_some_and(|it| it.reach != Reach::Imports)
-            || from.import_of(self.name).is_some()
-            || (!self.looks_local() && opens_all())
-    }
 }
 
 impl<C: Codebase> Index<'_, C> {
@@ -94,9 +43,7 @@ impl<C: Codebase> Index<'_, C> {
 
     /// What a reference in `from` may mean, the likeliest first.
     pub fn definitions(&self, from: &File, reference: &Reference) -> Vec<(Affinity, Symbol)> {
-        let is_common = matches!(reference.receiver, Receiver::Dotted(_))
-            && COMMON_MEMBERS.split(' ').any(|it| it == reference.name);
-        let floor = if is_common { Affinity::Likely } else { Affinity::Name };
+        let floor = if is_common(reference) { Affinity::Likely } else { Affinity::Name };
         let mut found: Vec<(Affinity, Symbol)> = Vec::new();
         let others = std::iter::once_with(|| self.homes(from, reference))
             .flatten()
@@ -106,8 +53,9 @@ impl<C: Codebase> Index<'_, C> {
                 !is_test_path(&file.path) && file.is_test(it.signature.start) && file.path != from.path
             };
             for symbol in Symbol::such_that(&file, |it| it.name == reference.name && !is_hidden_test(it)) {
-                let affinity =
-                    affinity(from, reference, &file, symbol.definition()).filter(|it| *it >= floor);
+                let is_visible = file.path == from.path || symbol.is_visible_in(&from.path);
+                let affinity = affinity(from, reference, &file, symbol.definition())
+                    .filter(|it| is_visible && *it >= floor);
                 found.extend(affinity.map(|affinity| (affinity, symbol)));
             }
             // A declaration in a header is plain too, but the body is worth looking on for.
@@ -152,13 +100,20 @@ impl<C: Codebase> Index<'_, C> {
             self.mentions.look(qualifier, path) == Some(Look::Definition)
                 || path_words(path).any(|word| word == qualifier)
         };
-        if matches!(reference.receiver, Receiver::Path(_)) && qualifier.starts_with(char::is_uppercase) {
-            homes.retain(|it| holds_qualifier(it.path));
+        match reference.receiver {
+            Receiver::Path("crate" | "super" | "") | Receiver::None | Receiver::Own => {}
+            Receiver::Path(_) => homes.retain(|it| {
+                holds_qualifier(it.path)
+                    || qualifier.starts_with(char::is_lowercase) && is_imported(from, it.path)
+            }),
+            Receiver::Dotted(_) => homes
+                .retain(|it| !is_common(reference) || holds_qualifier(it.path) || is_imported(from, it.path)),
         }
         // Where a keyword marks definitions, a line that lacks it is not worth a parse.
-        if reference.is_call
-            && homes.iter().any(|it| it.look == Look::Definition)
-            && from.language().is_some_and(|it| it.marks_functions)
+        let is_marked = reference.is_call && from.language().is_some_and(|it| it.marks_functions);
+        if is_marked
+            && (from.import_of(reference.name).is_none()
+                || homes.iter().any(|it| it.look == Look::Definition))
         {
             homes.retain(|it| it.look == Look::Definition);
         }
@@ -174,20 +129,27 @@ impl<C: Codebase> Index<'_, C> {
     /// Uses of a symbol, the likeliest first. Files are parsed until `enough` are found, but no more than `most`.
     pub fn uses(&self, symbol: &Symbol, in_tests: bool, enough: usize, most: usize) -> Vec<Use> {
         let (home, definition) = (&symbol.file, symbol.definition());
-        let is_eligible = |it: &&Mention| {
-            it.is_used
-                && is_kin(&home.path, it.path)
-                && (it.path == &*home.path || is_test_path(it.path) == in_tests)
+        let all = self.mentions.of(&definition.name);
+        let knows_owner = |path: &str| {
+            definition.owner.as_ref().is_none_or(|owner| self.mentions.look(owner, path).is_some())
         };
-        let mut files: Vec<&Mention> =
-            self.mentions.of(&definition.name).iter().filter(is_eligible).collect();
+        let is_eligible = |it: &&Mention| {
+            // Of a name that stands everywhere, most uses are some other type's.
+            let is_plausible = knows_owner(it.path)
+                || all.len() <= MAX_FILES_OF_A_RARE_NAME
+                || !in_tests && distance(&home.path, it.path) == 1;
+            it.path == &*home.path
+                || is_kin(&home.path, it.path)
+                    && is_test_path(it.path) == in_tests
+                    && is_plausible
+                    && symbol.is_visible_in(it.path)
+        };
+        let mut files: Vec<&Mention> = all.iter().filter(|it| it.is_used).filter(is_eligible).collect();
         files.sort_by_cached_key(|it| {
-            let knows_owner =
-                definition.owner.as_ref().is_some_and(|owner| self.mentions.look(owner, it.path).is_some());
             let is_namesake = path_words(&home.path).next_back().is_some_and(|stem| it.path.contains(stem));
             (
                 it.path != &*home.path,
-                !knows_owner,
+                !knows_owner(it.path),
                 it.look == Look::Definition,
                 !is_namesake,
                 distance(&home.path, it.path),
@@ -232,6 +194,11 @@ fn uses_in(file: &File, symbol: &Symbol) -> Vec<Use> {
         .map(|at| Reference::at(file, at, &definition.name))
         .filter_map(weigh)
         .collect()
+}
+
+fn is_common(reference: &Reference) -> bool {
+    matches!(reference.receiver, Receiver::Dotted(_))
+        && COMMON_MEMBERS.split(' ').any(|it| it == reference.name)
 }
 
 fn is_prototype(symbol: &Symbol) -> bool {

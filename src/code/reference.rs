@@ -1,12 +1,13 @@
 //! A name where it is used, as far as the text around it tells.
 
+use super::language::Reach;
 use super::{File, is_word_byte, words};
 
 /// The keywords and basic types of our languages, which no repository defines.
 const RESERVED: &str = "and as assert async await bool break case catch char class const continue crate def defer \
-    double elif else enum err except export extends false False final finally float fn for from func function if impl \
-    import in int interface is let long match mut nil None not null NULL or private protected pub public raise range ref \
-    return self Self sizeof static str string struct super switch this throw true True try typeof undefined unsigned use var \
+    double elif else enum err Err except export extends false False final finally float fn for from func function if impl \
+    import in int interface is let long match mut nil None not null NULL Ok or private protected pub public raise range ref \
+    return self Self sizeof Some static str string struct super switch this throw true True try typeof undefined unsigned use var \
     void where while with yield";
 
 #[derive(Debug, Clone, Copy)]
@@ -67,6 +68,15 @@ impl<'a> Reference<'a> {
         let references = used.map(move |(at, word)| Self::at(file, at, word));
         references
             .filter(|it| it.receiver != Receiver::None || !RESERVED.split(' ').any(|word| word == it.name))
+    }
+
+    /// Whether it may be defined in another file than `from`, which holds it.
+    pub fn may_be_foreign(&self, from: &File) -> bool {
+        let opens_all = || from.imports().any(|(_, statement)| statement.contains('*'));
+        self.receiver != Receiver::None
+            || from.language().is_some_and(|it| it.reach != Reach::Imports)
+            || from.import_of(self.name).is_some()
+            || (!self.looks_local() && opens_all())
     }
 
     /// It is written as local variables are.

@@ -92,6 +92,7 @@ fn wanted<'a>(all: &'a [Ties]) -> Wanted<'a> {
         for Subject { symbol, fate } in &ties.subjects {
             wanted.nearby.extend(symbol.definition().owner.as_deref());
             let names = match fate {
+                _ if !symbol.is_visible_in("") => &mut wanted.nearby,
                 Fate::Removed | Fate::Resigned => &mut wanted.everywhere,
                 Fate::Edited => &mut wanted.until_used,
                 Fate::Added => &mut wanted.nearby,

@@ -1,0 +1,74 @@
+//! A definition together with its file.
+
+use super::codebase::folder;
+use super::{Definition, File, Kind};
+
+const CONSTRUCTORS: [&str; 4] = ["__init__", "constructor", "initialize", "__construct"];
+
+#[derive(Debug, Clone)]
+pub struct Symbol {
+    pub file: File,
+    at: usize,
+}
+
+impl Symbol {
+    /// Those of a file for which `holds`, in order.
+    pub fn such_that(file: &File, holds: impl Fn(&Definition) -> bool) -> impl Iterator<Item = Self> {
+        let is_real =
+            move |it: &Definition| holds(it) && it.kind != Kind::Scope && !file.is_import(it.signature.start);
+        let definitions = file.outline.definitions.iter().enumerate();
+        definitions.filter(move |(_, it)| is_real(it)).map(|(at, _)| Self { file: file.clone(), at })
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.file.outline.definitions[self.at]
+    }
+
+    pub fn parent(&self) -> Option<Self> {
+        Some(Self { file: self.file.clone(), at: self.definition().parent? })
+    }
+
+    /// False where its own words keep it from another file.
+    pub fn is_visible_in(&self, path: &str) -> bool {
+        let (Self { file, .. }, definition) = (self, self.definition());
+        let lead = &file.text.as_str()[file.text.start_of(definition.signature.start)..definition.name_at];
+        let is_in_trait = || {
+            self.parent().is_some_and(|it| {
+                ["trait ", " for ", "enum "]
+                    .iter()
+                    .any(|word| file.text.slice(it.definition().signature.clone()).contains(word))
+            })
+        };
+        match file.language().map_or("", |it| it.family) {
+            // Child modules see what is private too.
+            "rust" if !lead.contains("pub") && !lead.contains("macro_rules") && !is_in_trait() => path
+                .starts_with(
+                    file.path
+                        .trim_end_matches("mod.rs")
+                        .trim_end_matches("lib.rs")
+                        .trim_end_matches("main.rs")
+                        .trim_end_matches(".rs"),
+                ),
+            "go" if definition.name.starts_with(char::is_lowercase) => folder(path) == folder(&file.path),
+            "c" => {
+                !(lead.starts_with("static ")
+                    && file.path.rsplit('.').next().is_some_and(|ending| ending.starts_with('c')))
+            }
+            _ => !lead.contains("private ") && !lead.ends_with('#'),
+        }
+    }
+
+    /// What its callers name: a constructor's class, or else itself.
+    pub fn as_called(&self) -> Self {
+        let Definition { name, owner, .. } = self.definition();
+        self.parent()
+            .filter(|_| CONSTRUCTORS.contains(&&**name) || owner.as_ref() == Some(name))
+            .unwrap_or_else(|| self.clone())
+    }
+
+    /// What runs when it is called: a class's constructor, if it has one.
+    pub fn constructor(&self) -> Option<Self> {
+        let is_member = |it: &Definition| it.parent == Some(self.at) && it.kind == Kind::Function;
+        Self::such_that(&self.file, is_member).find(|member| member.as_called().at == self.at)
+    }
+}
