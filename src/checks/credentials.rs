@@ -2,6 +2,7 @@
 
 use super::Alarm;
 use super::masks::sightings;
+use crate::code::is_test_path;
 use crate::finding::Category;
 use crate::repo::{Change, split};
 
@@ -45,7 +46,9 @@ pub fn added_credentials(change: &Change) -> Vec<Alarm> {
         let (Some(kind), line) = (kind, text.line_at(bytes.start)) else { continue };
         // A private key is sighted at its body, a line below its header.
         let reach = if kind == "private key" { 3 } else { 1 };
-        let is_allowed = text.slice(line.saturating_sub(reach)..line + 1).contains(ALLOW);
+        // A key that no service issued is worth nothing outside the tests that it was made for.
+        let is_home_made = matches!(kind, "private key" | "secret") && is_test_path(&change.path);
+        let is_allowed = is_home_made || text.slice(line.saturating_sub(reach)..line + 1).contains(ALLOW);
         let was_there = change.old.as_ref().is_some_and(|old| old.as_str().contains(&text.as_str()[bytes]));
         if change.adds(line)
             && !is_allowed

@@ -54,8 +54,9 @@ impl File {
     }
 }
 
-pub(super) fn is_test_path(path: &str) -> bool {
-    let is_test = |part: &str| matches!(part, "test" | "tests" | "spec" | "testdata" | "conftest");
+pub fn is_test_path(path: &str) -> bool {
+    let is_test =
+        |part: &str| matches!(part, "test" | "tests" | "spec" | "testdata" | "fixtures" | "conftest");
     path.split(['/', '.', '_', '-'])
         .any(|part| is_test(part) || part.ends_with("Test") || part.ends_with("Tests"))
 }

@@ -137,7 +137,7 @@ impl<C: Codebase> Index<'_, C> {
             // Of a name that stands everywhere, most uses are some other type's.
             let is_plausible = knows_owner(it.path)
                 || all.len() <= MAX_FILES_OF_A_RARE_NAME
-                || !in_tests && distance(&home.path, it.path) == 1;
+                || distance(&home.path, it.path) == 1;
             it.path == &*home.path
                 || is_kin(&home.path, it.path)
                     && is_test_path(it.path) == in_tests

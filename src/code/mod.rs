@@ -13,7 +13,7 @@ mod syntax;
 mod words;
 
 pub use affinity::Affinity;
-pub use codebase::{Codebase, File};
+pub use codebase::{Codebase, File, is_test_path};
 pub use index::{Index, Use};
 pub use language::Language;
 pub use mentions::{Mentions, Wanted, may_define};

@@ -34,6 +34,14 @@ fn a_fake_key_can_be_allowed() {
 }
 
 #[test]
+fn a_private_key_is_an_alarm_except_among_tests() {
+    let body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj";
+    let key = format!("-----BEGIN PRIVATE {0}-----\n{body}\n-----END PRIVATE {0}-----\n", "KEY");
+    assert_eq!(alarms("deploy/server.key", &key), ["deploy/server.key:2"]);
+    assert!(alarms("tests/certs/server.key", &key).is_empty());
+}
+
+#[test]
 fn a_credential_is_masked_on_every_way_out() {
     let line = format!("TOKEN = '{}'\n", token());
     let mut sandbox = Sandbox::branch(
