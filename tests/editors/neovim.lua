@@ -216,9 +216,10 @@ step('the report opens, and is new after a dismissal', function()
       return vim.bo.filetype
     end, 'markdown')
     local markdown = text()
-    vim.cmd.buffer(FILE)
+    vim.cmd.close()
     return markdown
   end
+  vim.fn.search('^$')
   holds(report(), MISSING)
   choose('Dismiss', MISSING)
   await(findings, { [UNTESTED] = 9 })

@@ -23,17 +23,23 @@ M['window/showMessage'] = function(_, params)
   vim.notify(params.message, LEVELS[params.type] or vim.log.levels.DEBUG)
 end
 
+-- Neovim's own handler takes over the current window, and can fail on a blank line.
 M['window/showDocument'] = function(err, params, context)
-  local result = vim.lsp.handlers[context.method](err, params, context)
-  local client = vim.lsp.get_client_by_id(context.client_id)
-  if client and not params.external then
-    local bufnr = vim.uri_to_bufnr(params.uri)
-    -- The buffer may hold an earlier report.
-    vim.cmd.checktime(tostring(bufnr))
-    -- A linked work tree's report is stored outside it, so the path can't tell.
-    vim.b[bufnr].proofmark_root = client.root_dir
+  if params.external then
+    return vim.lsp.handlers[context.method](err, params, context)
   end
-  return result
+  local bufnr = vim.uri_to_bufnr(params.uri)
+  local window = vim.fn.bufwinid(bufnr)
+  if window == -1 then
+    vim.cmd(('topleft sbuffer %d'):format(bufnr))
+  else
+    vim.api.nvim_set_current_win(window)
+  end
+  -- The buffer may hold an earlier report.
+  vim.cmd.checktime(tostring(bufnr))
+  -- A linked work tree's report is stored outside it, so the path can't tell whose it is.
+  vim.b[bufnr].proofmark_root = assert(vim.lsp.get_client_by_id(context.client_id)).root_dir
+  return { success = true }
 end
 
 return M
