@@ -4,6 +4,7 @@
 mod support;
 
 mod checks;
+mod editor;
 mod faults;
 mod findings;
 mod fixes;

@@ -17,6 +17,8 @@ pub struct Client {
     pub capabilities: Value,
     /// By URI.
     pub diagnostics: HashMap<String, Vec<Value>>,
+    /// How many times diagnostics have come.
+    pub pushes: usize,
     /// Every other notification and request from the server: its method and parameters.
     pub heard: Vec<(String, Value)>,
     /// The title of the button to press when the server asks.
@@ -42,12 +44,14 @@ impl Client {
         std::thread::spawn(move || {
             std::iter::from_fn(|| receive(&mut output)).try_for_each(|message| sender.send(message))
         });
-        let (capabilities, diagnostics, heard, choice, buffers, responses, next_id) = Default::default();
+        let (capabilities, diagnostics, pushes, heard, choice, buffers, responses, next_id) =
+            Default::default();
         let root = sandbox.root.clone();
         let mut client = Self {
             server,
             capabilities,
             diagnostics,
+            pushes,
             heard,
             choice,
             root,
@@ -215,20 +219,22 @@ impl Client {
         }
     }
 
-    fn handle(&mut self, message: Value) {
+    fn handle(&mut self, mut message: Value) {
+        if message["method"] == "textDocument/publishDiagnostics" {
+            let Value::Array(diagnostics) = message["params"]["diagnostics"].take() else {
+                panic!("no diagnostics")
+            };
+            self.diagnostics.insert(message["params"]["uri"].as_str().unwrap().into(), diagnostics);
+            self.pushes += 1;
+            return;
+        }
+
         let Some(method) = message["method"].as_str() else {
             self.responses.insert(message["id"].as_i64().unwrap(), message);
             return;
         };
         let params = &message["params"];
         let result = match method {
-            "textDocument/publishDiagnostics" => {
-                self.diagnostics.insert(
-                    params["uri"].as_str().unwrap().into(),
-                    params["diagnostics"].as_array().unwrap().clone(),
-                );
-                return;
-            }
             "workspace/applyEdit" => {
                 self.apply(&params["edit"]);
                 json!({"applied": true})

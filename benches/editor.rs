@@ -1,0 +1,92 @@
+//! Times the language server, through its pipes, on a file of 10,000 lines with 100 findings.
+
+#![allow(clippy::print_stdout)]
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use support::samples::{shelf, shelf_bug, shelf_path, shelves};
+use support::{Client, Reply, close};
+
+const FUNCTIONS: usize = 2_000;
+
+fn report(what: &str, runs: usize, mut work: impl FnMut(usize)) {
+    let time = |run| {
+        // People pause between keys, and the server's caches go cold meanwhile.
+        std::thread::sleep(Duration::from_millis(5));
+        let started = Instant::now();
+        work(run);
+        started.elapsed()
+    };
+    let mut times: Vec<Duration> = (0..runs).map(time).collect();
+    times.sort();
+    println!("| {what} | {:.1?} | {:.1?} |", times[runs / 2], times[runs * 99 / 100]);
+}
+
+fn type_and_ask(client: &mut Client, when: &str) {
+    let path = shelf_path(0);
+    let (uri, diagnostic) = (client.uri(&path), client.diagnostics[&client.uri(&path)][50].clone());
+    report(&format!("Keystroke to diagnostics{when}"), 500, |run| {
+        // Each tenth key is Enter, which moves the findings below it.
+        let place = json!({"line": run * 19 / 5 * 5 + run / 10 + 4, "character": 0});
+        let change =
+            json!({"range": {"start": place, "end": place}, "text": if run % 10 == 9 { "\n" } else { " " }});
+        let before = client.pushes;
+        client.notify(
+            "textDocument/didChange",
+            &json!({"textDocument": {"uri": uri, "version": run + 2 + before}, "contentChanges": [change]}),
+        );
+        client.until("diagnostics", |client| client.pushes > before);
+    });
+    report(&format!("Code actions{when}"), 500, |_| assert!(!client.actions(&path, &diagnostic).is_empty()));
+    let position =
+        json!({"textDocument": {"uri": uri}, "position": client.diagnostics[&uri][50]["range"]["start"]});
+    report(&format!("Hover{when}"), 500, |_| {
+        assert!(client.request("textDocument/hover", &position).is_object());
+    });
+}
+
+/// Resident memory in kB, and CPU time in clock ticks.
+fn usage(client: &Client) -> Option<(u64, u64)> {
+    let read = |name: &str| std::fs::read_to_string(format!("/proc/{}/{name}", client.server.id())).ok();
+    let memory = read("status")?.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse().ok()?;
+    Some((memory, read("stat")?.split(' ').skip(13).take(2).flat_map(str::parse::<u64>).sum()))
+}
+
+fn idle(client: &Client, what: &str) {
+    let before = usage(client);
+    std::thread::sleep(Duration::from_secs(5));
+    if let Some(((_, start), (memory, end))) = before.zip(usage(client)) {
+        println!("| Idle for 5 s, {what} | {} MB | {} ms of CPU |", memory / 1000, (end - start) * 10);
+    }
+}
+
+fn main() {
+    let mut sandbox = shelves(1, FUNCTIONS);
+    let model =
+        sandbox.model((0..100).map(|at| shelf_bug(0, at * 20).with("replacement", "    return height")));
+    println!("| | Median | p99 |\n|---|---|---|");
+    let mut clients = Vec::new();
+    report("Start to `initialize` answered", 20, |_| clients.push(Client::start(&sandbox)));
+    clients.clear();
+    sandbox.review(&[], 1);
+
+    let mut client = Client::start(&sandbox);
+    client.open(&shelf_path(0));
+    client.request("textDocument/hover", &json!({"textDocument": {"uri": client.uri(&shelf_path(0))}, "position": {"line": 0, "character": 0}}));
+    client.expect(&shelf_path(0), shelf_bug(0, 0).title(), 3);
+    type_and_ask(&mut client, "");
+    idle(&client, "before any review");
+
+    // A review of many batches, which are answered all through the typing.
+    (1..400).for_each(|file| sandbox.write(&shelf_path(file), shelf(file, 100)));
+    model.script(|_| Some(Reply::calls([close()]).after(Duration::from_millis(fastrand::u64(2_000..4_000)))));
+    client.set_text(&shelf_path(0), &shelf(0, FUNCTIONS));
+    client.command("proofmark.review", &Value::Null);
+    type_and_ask(&mut client, ", during a review");
+    assert_eq!(client.outcome(), "complete");
+    idle(&client, "after a review of 200,000 lines");
+}
