@@ -6,7 +6,9 @@ mod doctor;
 mod findings;
 mod fix;
 mod output;
+mod pr;
 mod progress;
+mod publish;
 mod review;
 
 use std::process::ExitCode;
@@ -29,7 +31,7 @@ const EXIT_STATUSES: &str = "\
 Exit status:
   0  Complete, and nothing at the --fail-on level
   1  A verified finding at that level, which this change introduced
-  2  Could not start
+  2  Could not start or post
   3  Incomplete: a model failed, the budget ran out, or no model is set up";
 
 #[derive(Subcommand)]
@@ -43,6 +45,11 @@ enum Command {
     Fix(fix::Arguments),
     /// Hide a finding for good
     Dismiss(dismiss::Arguments),
+    /// Post the last review's findings to the branch's pull request
+    Publish(publish::Arguments),
+    /// Review a pull request, leaving the checkout alone
+    #[command(after_help = EXIT_STATUSES)]
+    Pr(pr::Arguments),
     /// Check the repository, settings, models and GitHub login
     Doctor(review::How),
     /// Make a small repository with real bugs, and review it
@@ -69,6 +76,8 @@ pub fn main() -> ExitCode {
         Command::Findings(arguments) => findings::run(&arguments),
         Command::Fix(arguments) => fix::run(&arguments),
         Command::Dismiss(arguments) => dismiss::run(arguments),
+        Command::Publish(arguments) => publish::run(&arguments),
+        Command::Pr(arguments) => pr::run(&arguments),
         Command::Doctor(how) => doctor::run(&how),
         Command::Demo(arguments) => demo::run(&arguments),
         Command::Lsp { .. } => {

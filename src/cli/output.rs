@@ -1,15 +1,16 @@
 //! Results go to standard output, and all else to standard error.
 
+use std::fs::File;
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
 use clap::builder::styling::AnsiColor;
 
 use super::Exit;
-use crate::config::FailOn;
+use crate::config::{Environment, FailOn};
 use crate::finding::Review;
 use crate::report::{self, Age};
-use crate::text::printable;
+use crate::text::{clip, printable};
 
 #[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
 pub(super) enum Format {
@@ -17,6 +18,9 @@ pub(super) enum Format {
     Text,
     Json,
     Markdown,
+    Sarif,
+    /// Annotations and a job summary, for GitHub Actions
+    Github,
 }
 
 /// Colours are kept only on a terminal, and never under `NO_COLOR`.
@@ -33,7 +37,21 @@ pub(super) fn review(review: &Review, format: Format, age: Age) -> Result<()> {
         Format::Text => report::text(review, age),
         Format::Json => report::json(review),
         Format::Markdown => report::markdown(review, age),
+        Format::Sarif => report::sarif(review),
+        Format::Github => {
+            job_summary(&report::markdown(review, age))?;
+            report::annotations(review, age)
+        }
     })
+}
+
+fn job_summary(markdown: &str) -> Result<()> {
+    // The runner throws away a summary of more than a mebibyte.
+    const MAX_BYTES: usize = 1_000_000;
+    let Some(path) = Environment::current().get("GITHUB_STEP_SUMMARY") else { return Ok(()) };
+    let file = File::options().append(true).create(true).open(&path);
+    file.and_then(|mut file| file.write_all(clip(markdown, MAX_BYTES).as_bytes()))
+        .with_context(|| format!("could not write the job summary to {path}"))
 }
 
 pub(super) fn exit(review: &Review, fail_on: FailOn) -> Exit {

@@ -10,11 +10,11 @@ use tokio_util::sync::CancellationToken;
 use super::output::{self, Format};
 use super::progress::Progress;
 use super::{Exit, block_on};
-use crate::config::{Config, FailOn, Layer, Origin};
-use crate::finding::Review;
+use crate::config::{FailOn, Layer, Origin};
 use crate::repo::{NewSide, Target};
 use crate::report::Age;
-use crate::workspace::{Job, Workspace};
+use crate::review::Events;
+use crate::workspace::Job;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -65,7 +65,7 @@ pub(super) struct How {
     no_context: bool,
     /// Reuse nothing from earlier reviews
     #[arg(long)]
-    fresh: bool,
+    pub fresh: bool,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
@@ -88,19 +88,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         base: arguments.base.clone(),
         new,
         paths: arguments.paths.iter().map(inside).collect::<Result<_>>()?,
+        trusted: None,
     };
     let fail_on = config.settings.fail_on;
-    let review = with_progress(
-        &workspace,
-        Job { target, checks_only: arguments.how.no_model, fresh: arguments.how.fresh },
-        config,
-    )?;
+    let job = Job { target, checks_only: arguments.how.no_model, fresh: arguments.how.fresh };
+    let review = with_progress(async |events, cancel| workspace.review(job, config, events, cancel).await)?;
     output::review(&review, arguments.format, Age::Fresh(started.elapsed()))?;
     Ok(output::exit(&review, fail_on))
 }
 
 /// Ctrl-C stops the review, and keeps what it has found. A second one ends the program.
-pub(super) fn with_progress(workspace: &Workspace, job: Job, config: Config) -> Result<Review> {
+pub(super) fn with_progress<T>(work: impl AsyncFnOnce(Events, &CancellationToken) -> Result<T>) -> Result<T> {
     let (_progress, events) = Progress::start();
     let cancel = CancellationToken::new();
     block_on(async {
@@ -114,7 +112,7 @@ pub(super) fn with_progress(workspace: &Workspace, job: Job, config: Config) -> 
             std::future::pending::<()>().await;
         };
         tokio::select! {
-            review = workspace.review(job, config, events, &cancel) => review,
+            outcome = work(events, &cancel) => outcome,
             () = interrupted => anyhow::bail!("interrupted"),
         }
     })?

@@ -49,13 +49,16 @@ pub struct Settings {
     pub min_confidence: f32,
     /// Globs of files that are not reviewed.
     pub skip: Vec<String>,
+    /// Whether a change to nothing but documents is skipped.
+    pub skip_docs_only: bool,
     /// Globs of files whose credentials are fakes. They are still masked.
     pub allow_secrets: Vec<String>,
 }
 
 /// What to review and how strictly. A repository may set nothing else, because a branch
 /// must not choose where code and keys are sent, or what is spent.
-pub(super) const REPOSITORY_KEYS: [&str; 4] = ["fail_on", "min_confidence", "skip", "allow_secrets"];
+pub(super) const REPOSITORY_KEYS: &[&str] =
+    &["fail_on", "min_confidence", "skip", "skip_docs_only", "allow_secrets"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -84,6 +87,7 @@ impl Default for Settings {
             fail_on: FailOn::Blocker,
             min_confidence: 0.5,
             skip: Vec::new(),
+            skip_docs_only: false,
             allow_secrets: Vec::new(),
         }
     }

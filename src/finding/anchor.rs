@@ -27,6 +27,11 @@ impl Anchor {
         self.path == other.path && self.lines.contains(&other.lines.start)
     }
 
+    /// Names the text of its lines, wherever they stand.
+    pub fn digest(&self) -> Digest {
+        Digest::of(self.hashes().iter().map(|hash| hash.to_le_bytes()))
+    }
+
     fn hashes(&self) -> &[u64] {
         &self.version.lines()[self.lines.clone()]
     }

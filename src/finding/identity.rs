@@ -28,21 +28,21 @@ impl Finding {
                 (Some(ours), Some(theirs)) => overlap(&ours.lines, &theirs.lines),
                 _ => overlap(&self.anchor.lines, &other.anchor.lines),
             };
-        match (same_code, self.reads_like(other)) {
+        match (same_code, titles_agree(&self.title, &other.title)) {
             (true, true) => Likeness::Same,
             (true, false) => Likeness::SameCode,
             (false, _) => Likeness::Different,
         }
     }
+}
 
-    /// One title says nearly all that the other does. Two problems on one line often differ in
-    /// a single word ("count is zero", "count is negative"), so a swapped word is not close.
-    pub fn reads_like(&self, other: &Self) -> bool {
-        let (ours, theirs) = (words(&self.title), words(&other.title));
-        let shared = ours.intersection(&theirs).count();
-        let (fewer, more) = (ours.len().min(theirs.len()), ours.len().max(theirs.len()));
-        shared * 8 >= fewer * 7 && shared * 10 >= more * 6
-    }
+/// One title says nearly all that the other does. Two problems on one line often differ in
+/// a single word ("count is zero", "count is negative"), so a swapped word is not close.
+pub fn titles_agree(ours: &str, theirs: &str) -> bool {
+    let (ours, theirs) = (words(ours), words(theirs));
+    let shared = ours.intersection(&theirs).count();
+    let (fewer, more) = (ours.len().min(theirs.len()), ours.len().max(theirs.len()));
+    shared * 8 >= fewer * 7 && shared * 10 >= more * 6
 }
 
 /// The id of a finding that is no earlier one, unlike any for which `is_taken` holds.

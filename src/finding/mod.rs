@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use anchor::{Anchor, Follower, Standing};
 pub use fix::{Edit, Fix};
-pub use identity::{Likeness, new_id};
+pub use identity::{Likeness, new_id, titles_agree};
 pub use review::{Dropped, FileOutcome, FileStatus, Review, Spend};
 
 use crate::text::Lines;

@@ -62,6 +62,19 @@ pub struct Spend {
     pub cost: Option<f64>,
 }
 
+impl Dropped {
+    pub const BY_VERDICT: &str = "the verifier rejected it";
+    pub const BY_DISMISSAL: &str = "dismissed";
+
+    pub fn is_by_verdict(&self) -> bool {
+        self.reason.starts_with(Self::BY_VERDICT)
+    }
+
+    pub fn is_by_dismissal(&self) -> bool {
+        self.reason.starts_with(Self::BY_DISMISSAL)
+    }
+}
+
 impl FileOutcome {
     /// The reason for a file that a cancelled review didn't reach.
     pub const CANCELLED: &str = "the review was cancelled";

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Method, Url};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Host;
 use crate::net;
@@ -15,6 +15,8 @@ use crate::text::{clip, one_line};
 
 const TIMEOUT: Duration = Duration::from_mins(1);
 const ATTEMPTS: u32 = 4;
+/// GitHub lists at most 3,000 files.
+const MAX_PAGES: usize = 30;
 const LONGEST_WAIT: Duration = Duration::from_mins(5);
 
 #[derive(Clone)]
@@ -26,8 +28,8 @@ pub struct Api {
 /// An answer that is no success. With status 0, none came.
 #[derive(Debug)]
 pub(super) struct Refusal {
-    pub status: u16,
-    pub message: String,
+    status: u16,
+    message: String,
     remedy: String,
 }
 
@@ -38,11 +40,50 @@ impl Api {
 
     /// Whose token it is.
     pub async fn login(&self) -> Result<String> {
-        let query = serde_json::json!({"query": "query { viewer { login } }"});
-        let answer: Value = self.send(Method::POST, self.host.graphql.clone(), Some(&query), true).await?;
-        Ok(one_line(
-            answer["data"]["viewer"]["login"].as_str().context("GitHub did not say whose token it is")?,
-        ))
+        let data = self.graphql("query Login { viewer { login } }", &json!({})).await?;
+        Ok(one_line(data["viewer"]["login"].as_str().context("GitHub did not say whose token it is")?))
+    }
+
+    pub(super) async fn get<T: DeserializeOwned>(&self, path: &str, query: &[(&str, &str)]) -> Result<T> {
+        let mut url = self.url(path);
+        url.query_pairs_mut().extend_pairs(query);
+        self.send(Method::GET, url, None, true).await
+    }
+
+    /// Counts the pages itself, for a link to the next could lead the token anywhere.
+    pub(super) async fn pages<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for page in 1..=MAX_PAGES {
+            all.extend(self.get::<Vec<T>>(path, &[("per_page", "100"), ("page", &page.to_string())]).await?);
+            if all.len() < page * 100 {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
+    pub(super) async fn create<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+        self.send(Method::POST, self.url(path), Some(body), false).await
+    }
+
+    /// The answer's `data`. Our mutations do no harm if they are repeated.
+    pub(super) async fn graphql(&self, query: &str, variables: &Value) -> Result<Value> {
+        let body = json!({"query": query, "variables": variables});
+        let mut answer: Value = self.send(Method::POST, self.host.graphql.clone(), Some(&body), true).await?;
+        // Errors come with status 200.
+        match answer["errors"][0]["type"].as_str() {
+            _ if answer["errors"][0].is_null() => Ok(answer["data"].take()),
+            Some("RATE_LIMITED") => {
+                Err(self.refusal(429, &complaint(&answer), Some(Duration::from_hours(1))).into())
+            }
+            _ => Err(self.refusal(403, &complaint(&answer), None).into()),
+        }
+    }
+
+    fn url(&self, path: &str) -> Url {
+        let mut url = self.host.rest.clone();
+        url.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
+        url
     }
 
     /// A request that is not `repeatable` is sent again only if it was turned away unread.
@@ -117,6 +158,12 @@ fn complaint(body: &Value) -> String {
     let details =
         body["errors"].as_array().into_iter().flatten().map(|error| error.get("message").unwrap_or(error));
     std::iter::once(&body["message"]).chain(details).filter_map(Value::as_str).collect::<Vec<_>>().join(": ")
+}
+
+impl Refusal {
+    pub(super) fn status_of(error: &anyhow::Error) -> Option<u16> {
+        error.downcast_ref::<Self>().map(|refusal| refusal.status)
+    }
 }
 
 impl fmt::Display for Refusal {

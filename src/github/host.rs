@@ -16,7 +16,20 @@ pub struct Host {
     pub login: String,
 }
 
+/// The user has no token for a host. The text names the remedy.
+#[derive(Debug)]
+pub struct NoLogin(String);
+
+impl std::fmt::Display for NoLogin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 impl Host {
+    /// Holds an editor's login, which is for github.com alone.
+    pub const LENT_TOKEN: &str = "the editor's GitHub login";
+
     /// `name` is the host of a remote or of a pull request's address.
     pub fn new(name: &str, environment: &Environment) -> Result<Self> {
         let named_api = environment.get("GITHUB_API_URL");
@@ -39,7 +52,9 @@ impl Host {
 
         // Any link can name any host, so the user must have named an Enterprise server too.
         let variables: &[&str] = match environment.get("GH_HOST") {
-            _ if is_cloud || named_api.is_some() => &["GH_TOKEN", "GITHUB_TOKEN"],
+            _ if name == "github.com" => &["GH_TOKEN", "GITHUB_TOKEN", Self::LENT_TOKEN],
+            _ if named_api.is_some() => &["GH_TOKEN", "GITHUB_TOKEN"],
+            Some(named) if is_cloud && named.eq_ignore_ascii_case(&name) => &["GH_TOKEN", "GITHUB_TOKEN"],
             Some(named) if named.eq_ignore_ascii_case(&name) => {
                 &["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
             }
@@ -50,12 +65,12 @@ impl Host {
         let Some((token, login)) =
             from_variable.or_else(|| Some((stored_token(&name)?, "the login of `gh`")))
         else {
-            let variable = variables
-                .first()
-                .map_or_else(|| format!("GH_HOST={name} and GH_ENTERPRISE_TOKEN"), |it| (*it).into());
-            bail!(
+            let usual = if is_cloud { "GH_TOKEN" } else { "GH_ENTERPRISE_TOKEN" };
+            let variable =
+                variables.first().map_or_else(|| format!("GH_HOST={name} and {usual}"), |it| (*it).into());
+            bail!(NoLogin(format!(
                 "there is no GitHub login for {name}; run `gh auth login --hostname {name}`, or set {variable}"
-            );
+            )));
         };
         Ok(Self { name, rest, graphql, token: Secret::new(&token), login: login.into() })
     }
@@ -88,7 +103,7 @@ mod tests {
             expect("https://api.github.com/", "https://api.github.com/graphql", "cloud")
         );
         assert_eq!(
-            host("town.ghe.com", &[]),
+            host("town.ghe.com", &[("GH_HOST", "town.ghe.com")]),
             expect("https://api.town.ghe.com/", "https://api.town.ghe.com/graphql", "cloud")
         );
         assert_eq!(

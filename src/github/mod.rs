@@ -1,9 +1,23 @@
-//! GitHub: which repository is meant, and its API.
+//! Pull requests: reading them, publishing a review once, and remembering rounds on the pull request itself.
 
 mod api;
+mod draft;
+mod history;
 mod host;
+mod ledger;
+mod marker;
+mod placement;
+mod post;
+mod pull;
 mod remote;
+mod wording;
 
 pub use api::Api;
-pub use host::Host;
+pub use draft::{Draft, Hold, Terms};
+pub use history::{History, Note, Thread};
+pub use host::{Host, NoLogin};
+pub use ledger::Ledger;
+pub use marker::{Fingerprint, Round};
+pub use post::Receipt;
+pub use pull::Pull;
 pub use remote::Remote;

@@ -7,7 +7,7 @@ use tower_lsp_server::ls_types::{
     self as lsp, CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, Command, WorkspaceEdit,
 };
 
-use super::commands::{CANCEL, DISMISS, FIX, FIX_ALL, RECHECK, REPORT, REVIEW};
+use super::commands::{CANCEL, DISMISS, FIX, FIX_ALL, PUBLISH, RECHECK, REPORT, REVIEW};
 use super::diagnostics::diagnostic;
 use super::project::Project;
 use super::state::State;
@@ -83,8 +83,16 @@ pub(super) fn actions(state: &State, params: &CodeActionParams) -> Option<CodeAc
         actions.push(action(GENERAL, "Proofmark: review the branch", REVIEW, root.clone()));
         actions.push(action(GENERAL, "Proofmark: review this file", REVIEW, json!({"uri": uri})));
     }
-    actions
-        .extend(project.review.as_ref().map(|_| action(GENERAL, "Proofmark: open the report", REPORT, root)));
+    if project.review.is_some() {
+        actions.push(action(GENERAL, "Proofmark: open the report", REPORT, root.clone()));
+        let can_ask = state.client.window.as_ref().is_some_and(|window| window.show_message.is_some());
+        let title = if can_ask {
+            "Proofmark: publish to the pull request"
+        } else {
+            "Proofmark: publish without asking"
+        };
+        actions.push(action(GENERAL, title, PUBLISH, json!({"uri": root["uri"], "confirmed": !can_ask})));
+    }
 
     let is_wanted = |action: &CodeAction| {
         let kind = action.kind.as_ref().map_or("", CodeActionKind::as_str);

@@ -10,6 +10,7 @@ use tower_lsp_server::ls_types::{ExecuteCommandParams, MessageType, ShowDocument
 
 use super::actions::workspace_edit;
 use super::diagnostics;
+use super::project::Project;
 use super::runner::{self, Request, Task};
 use super::server::Backend;
 use super::state::State;
@@ -23,15 +24,18 @@ pub(super) const FIX_ALL: &str = "proofmark.fixAll";
 pub(super) const DISMISS: &str = "proofmark.dismiss";
 pub(super) const RECHECK: &str = "proofmark.recheck";
 pub(super) const REPORT: &str = "proofmark.report";
-pub(super) const ALL: [&str; 7] = [REVIEW, CANCEL, FIX, FIX_ALL, DISMISS, RECHECK, REPORT];
+pub(super) const PUBLISH: &str = "proofmark.publish";
+pub(super) const ALL: [&str; 8] = [PUBLISH, REVIEW, CANCEL, FIX, FIX_ALL, DISMISS, RECHECK, REPORT];
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 struct Argument {
     /// A file or folder. With an id, it says which repository is meant.
     uri: Option<Uri>,
     id: String,
     reason: Option<String>,
+    confirmed: bool,
+    token: Option<String>,
 }
 
 pub(super) fn execute(backend: &Backend, params: &ExecuteCommandParams) -> jsonrpc::Result<Option<Value>> {
@@ -52,6 +56,7 @@ pub(super) fn execute(backend: &Backend, params: &ExecuteCommandParams) -> jsonr
         FIX | FIX_ALL => fix(backend, &argument, params.command == FIX_ALL),
         DISMISS => dismiss(&mut backend.state(), argument),
         RECHECK => recheck(backend, argument),
+        PUBLISH => publish(backend, argument),
         REPORT => open_report(backend, &argument),
         other => return Err(jsonrpc::Error::invalid_params(format!("there is no command {other}"))),
     };
@@ -144,16 +149,25 @@ fn dismiss(state: &mut State, argument: Argument) -> Result<Value> {
     Ok(Value::Null)
 }
 
+fn publish(backend: &Backend, argument: Argument) -> Result<Value> {
+    let workspace = reviewed(&mut backend.state(), &argument)?.0.workspace.clone();
+    super::publish::publish(backend, workspace, argument.confirmed, argument.token)
+}
+
+/// The first of the repositories meant that has a review.
+fn reviewed<'a>(state: &'a mut State, argument: &Argument) -> Result<(&'a Project, Review)> {
+    let targets = targets(state, argument)?;
+    state.catch_up();
+    let mut projects = targets.iter().map(|(root, _)| &state.projects[root]);
+    projects
+        .find_map(|project| Some((project, project.review.clone()?)))
+        .context("this branch has no review yet; review it first")
+}
+
 /// Gives `{uri}` of the report, for a client that would rather open it itself.
 fn open_report(backend: &Backend, argument: &Argument) -> Result<Value> {
     let mut state = backend.state();
-    let targets = targets(&mut state, argument)?;
-    state.catch_up();
-    let reviewed = targets
-        .iter()
-        .map(|(root, _)| &state.projects[root])
-        .find_map(|project| Some((project, project.review.clone()?)));
-    let (project, review) = reviewed.context("this branch has no review yet; review it first")?;
+    let (project, review) = reviewed(&mut state, argument)?;
     let path = project.workspace.write_report(&report::markdown(
         &Review { findings: project.findings.clone(), ..review },
         Age::Stored,

@@ -11,6 +11,7 @@ mod hover;
 mod outbox;
 mod progress;
 mod project;
+mod publish;
 mod runner;
 mod server;
 mod state;

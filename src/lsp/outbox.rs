@@ -59,9 +59,7 @@ impl Outbox {
     }
 
     pub(super) fn show(&self, typ: MessageType, message: &str) {
-        // VS Code makes a link of `[text](target)` in a message, and a target may be a command.
-        let message = format!("Proofmark: {}", printable(message).replace("](", "] ("));
-        self.notify::<ShowMessage>(ShowMessageParams { typ, message });
+        self.notify::<ShowMessage>(ShowMessageParams { typ, message: as_message(message) });
     }
 
     pub(super) fn error(&self, error: &anyhow::Error) {
@@ -71,4 +69,9 @@ impl Outbox {
     pub(super) fn log(&self, message: String) {
         self.notify::<LogMessage>(LogMessageParams { typ: MessageType::LOG, message });
     }
+}
+
+pub(super) fn as_message(text: &str) -> String {
+    // VS Code makes a link of `[text](target)` in a message, and a target may be a command.
+    format!("Proofmark: {}", printable(text).replace("](", "] ("))
 }

@@ -165,7 +165,7 @@ async fn perform(
         Task::Review(path) => {
             let paths = if path.is_empty() { Vec::new() } else { vec![path.clone()] };
             let job = Job {
-                target: Target { base: None, new: NewSide::WorkTree(buffers), paths },
+                target: Target { base: None, new: NewSide::WorkTree(buffers), paths, trusted: None },
                 ..Job::default()
             };
             let review = workspace.review(job, config, events, cancel).await?;

@@ -23,6 +23,7 @@ const POLL: Duration = Duration::from_millis(400);
 pub(super) struct Backend {
     state: Arc<Mutex<State>>,
     ended: CancellationToken,
+    pub publishing: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Backend {
@@ -30,6 +31,7 @@ impl Backend {
         Self {
             state: Arc::new(Mutex::new(State::new(Outbox::new(client), environment))),
             ended: CancellationToken::new(),
+            publishing: Arc::default(),
         }
     }
 

@@ -30,7 +30,7 @@ pub(super) struct State {
     pub activity: u64,
     /// Counts the saves in each project, so that only the last of a burst starts a review.
     pub saves: HashMap<PathBuf, u64>,
-    environment: Environment,
+    pub environment: Environment,
     settings: Value,
     /// The project and path of each open document that is in a repository.
     open: HashMap<Uri, (PathBuf, String)>,
@@ -66,6 +66,11 @@ impl State {
 
     pub(super) fn wants_status(&self) -> bool {
         self.client.experimental.as_ref().is_some_and(|experimental| experimental["proofmark"] == true)
+    }
+
+    /// Whether the client can get a GitHub token from the user.
+    pub(super) fn can_log_in(&self) -> bool {
+        self.client.experimental.as_ref().is_some_and(|experimental| experimental["proofmarkLogin"] == true)
     }
 
     /// Tells a client that waits for a review's end that it never began.

@@ -39,7 +39,7 @@ impl Repository {
         self.overlay(&mut entries, buffers, &tree)?;
         entries.retain(|_, entry| entry.old != entry.new);
 
-        let attributes = self.git.attributes(&entries)?;
+        let attributes = self.git.attributes(&entries, target.trusted.as_deref())?;
         let hidden = ignored::by_base(self, &entries, &tree)?;
         let reader = Reader { repository: self, objects: &tree.objects, buffers };
         let mut changes: Vec<Change> = entries
@@ -51,8 +51,7 @@ impl Repository {
             .collect();
         renames::pair(&mut changes);
         changes.par_iter_mut().for_each(Change::diff);
-        let on_disk = !matches!(target.new, NewSide::Commit(_));
-        Ok(Snapshot::new(tree, head, messages, changes, target.paths.clone(), on_disk))
+        Ok(Snapshot::new(tree, head, messages, changes, target))
     }
 
     fn history(&self, target: &Target) -> Result<(Tree, String, Vec<String>, Entries)> {

@@ -1,5 +1,6 @@
 //! Running the `git` program, which knows every kind of repository that a user can have.
 
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
@@ -14,14 +15,19 @@ const NOT_INSTALLED: &str = "could not run git; install it and put it on PATH";
 #[derive(Debug, Clone)]
 pub(super) struct Git {
     pub folder: PathBuf,
+    pub variables: Vec<(&'static str, OsString)>,
 }
 
 impl Git {
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self { folder, variables: Vec::new() }
+    }
+
     pub(super) fn command(&self, args: &[&str]) -> Command {
         let mut command = secret::command("git");
         // Optional locks are how a mere `git status` comes to rewrite the index.
         command.arg("--no-optional-locks").arg("-C").arg(&self.folder).args(args);
-        command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
+        command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0").envs(self.variables.clone());
         command
     }
 

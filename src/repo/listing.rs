@@ -143,9 +143,24 @@ impl Git {
         Ok(files)
     }
 
-    pub(super) fn attributes(&self, entries: &Entries) -> Result<HashMap<String, Attributes>> {
-        let ask = ["check-attr", "-z", "--stdin", "filter", "linguist-generated", "linguist-vendored"];
-        let output = self.about(&ask, entries.values().map(|entry| &entry.raw_path[..]))?;
+    /// As the work tree sets them, or else `commit`.
+    pub(super) fn attributes(
+        &self,
+        entries: &Entries,
+        commit: Option<&str>,
+    ) -> Result<HashMap<String, Attributes>> {
+        let (mut git, mut ask) = (
+            self.clone(),
+            vec!["check-attr", "-z", "--stdin", "filter", "linguist-generated", "linguist-vendored"],
+        );
+        let scratch = commit.map(|_| tempfile::tempdir()).transpose()?;
+        if let Some((commit, scratch)) = commit.zip(scratch.as_ref()) {
+            // An index of its own, since `--source` needs a newer git than many systems have.
+            git.variables.push(("GIT_INDEX_FILE", scratch.path().join("index").into()));
+            git.bytes(&["-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit])?;
+            ask.push("--cached");
+        }
+        let output = git.about(&ask, entries.values().map(|entry| &entry.raw_path[..]))?;
         let mut all = HashMap::<String, Attributes>::new();
         for [path, attribute, value] in fields(&output).collect::<Vec<_>>().as_chunks().0 {
             if !matches!(*value, b"unspecified" | b"unset" | b"false") {

@@ -18,7 +18,9 @@ use anyhow::{Context, Result, bail};
 
 pub use change::{Change, MAX_FILE_BYTES, Unreadable};
 use git::Git;
-pub use snapshot::{Side, Snapshot};
+pub use snapshot::{Side, Snapshot, Tree};
+
+use crate::secret::Secret;
 
 /// A git work tree.
 #[derive(Debug, Clone)]
@@ -38,6 +40,8 @@ pub struct Target {
     pub new: NewSide,
     /// Files and folders to review, relative to the root. Empty means all.
     pub paths: Vec<String>,
+    /// Set where the branch is a stranger's: the commit whose attributes hold, in place of the work tree's.
+    pub trusted: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -59,7 +63,7 @@ impl Repository {
     /// The repository that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Self> {
         let ask = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"];
-        let output = match (Git { folder: folder.to_owned() }).bytes(&ask) {
+        let output = match Git::new(folder.to_owned()).bytes(&ask) {
             Err(error) if error.to_string().contains("not a git repository") => {
                 bail!("{} is not in a git repository; run this inside one", folder.display())
             }
@@ -67,12 +71,12 @@ impl Repository {
         };
         let mut paths = output.split(|&byte| byte == b'\n').map(git::os_path);
         let mut next = || paths.next().context("git is too old; install version 2.31 or later");
-        Ok(Self { git: Git { folder: next()? }, git_dir: next()?, common_dir: next()? })
+        Ok(Self { git: Git::new(next()?), git_dir: next()?, common_dir: next()? })
     }
 
     /// Makes an empty repository in `folder`.
     pub fn create(folder: &Path) -> Result<Self> {
-        Git { folder: folder.to_owned() }.bytes(&["init", "--quiet", "--initial-branch=main"])?;
+        Git::new(folder.to_owned()).bytes(&["init", "--quiet", "--initial-branch=main"])?;
         Self::discover(folder)
     }
 
@@ -83,6 +87,38 @@ impl Repository {
     /// Runs git here and returns what it printed.
     pub fn run(&self, args: &[&str]) -> Result<String> {
         self.git.text(args)
+    }
+
+    /// The files of a commit.
+    pub fn tree(&self, commit: &str) -> Tree {
+        Tree::new(self.clone(), commit.to_owned())
+    }
+
+    /// Gets a ref's or a commit's objects, and writes no ref. `token` is offered to `source` alone.
+    pub fn fetch(&self, source: &str, name: &str, token: Option<&Secret>) -> Result<()> {
+        let mut git = self.git.clone();
+        if let Some(token) = token {
+            let helper = "!f() { echo username=x-access-token; echo \"password=$PROOFMARK_PASSWORD\"; }; f";
+            let variables = [
+                ("PROOFMARK_PASSWORD", token.expose()),
+                ("GIT_CONFIG_COUNT", "2"),
+                // The empty helper clears the user's own, which would store the token.
+                ("GIT_CONFIG_KEY_0", "credential.helper"),
+                ("GIT_CONFIG_VALUE_0", ""),
+                ("GIT_CONFIG_KEY_1", &format!("credential.{source}.helper")),
+                ("GIT_CONFIG_VALUE_1", helper),
+            ];
+            git.variables = variables.map(|(name, value)| (name, value.into())).into();
+        }
+        let quietly = [
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+            "--no-auto-gc",
+            "--refmap=",
+        ];
+        git.bytes(&[&["fetch"], &quietly[..], &["--end-of-options", source, name]].concat()).map(drop)
     }
 
     /// The checked-out branch, or `None` on a detached head.

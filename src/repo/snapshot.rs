@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::git::{self, Objects};
-use super::{Change, MAX_FILE_BYTES, Repository, is_within};
+use super::{Change, MAX_FILE_BYTES, NewSide, Repository, Target, is_within};
 use crate::text::{Digest, Text};
 
 #[derive(
@@ -27,8 +27,12 @@ pub enum Side {
 #[derive(Debug)]
 pub struct Snapshot {
     pub head: String,
-    /// What the author says the change is for.
+    /// The branch's commit messages.
     pub intent: Vec<String>,
+    /// A pull request's title and description.
+    pub description: String,
+    /// What the branch says of its own files doesn't count.
+    pub is_a_strangers: bool,
     /// Sorted by path, those outside the scope too.
     pub changes: Vec<Change>,
     /// The files and folders to review. Empty means all.
@@ -47,16 +51,28 @@ impl Snapshot {
         head: String,
         intent: Vec<String>,
         changes: Vec<Change>,
-        scope: Vec<String>,
-        on_disk: bool,
+        target: &Target,
     ) -> Self {
+        let (scope, is_a_strangers, on_disk) =
+            (target.paths.clone(), target.trusted.is_some(), !matches!(target.new, NewSide::Commit(_)));
         let renamed = changes
             .iter()
             .enumerate()
             .filter_map(|(at, change)| Some((change.renamed_from.clone()?, at)))
             .collect();
         let off_disk = if on_disk { OnceLock::from(Some(HashSet::new())) } else { OnceLock::new() };
-        Self { head, intent, changes, scope, base, renamed, off_disk, unchanged: Mutex::default() }
+        Self {
+            head,
+            intent,
+            description: String::new(),
+            is_a_strangers,
+            changes,
+            scope,
+            base,
+            renamed,
+            off_disk,
+            unchanged: Mutex::default(),
+        }
     }
 
     pub fn base(&self) -> &str {
@@ -152,12 +168,12 @@ impl Snapshot {
     }
 }
 
-/// The files of the base commit.
+/// The files of a commit.
 #[derive(Debug)]
-pub(super) struct Tree {
+pub struct Tree {
     repository: Repository,
     id: String,
-    pub objects: Objects,
+    pub(super) objects: Objects,
     files: OnceLock<Result<Vec<(String, String)>, String>>,
     partial: OnceLock<bool>,
 }
@@ -183,7 +199,7 @@ impl Tree {
         self.blob(path)?.map_or(Ok(None), |id| self.objects.read(id, MAX_FILE_BYTES))
     }
 
-    pub(super) fn read(&self, path: &str) -> Result<Option<Text>> {
+    pub fn read(&self, path: &str) -> Result<Option<Text>> {
         Ok(self.bytes(path)?.and_then(|bytes| Text::decode(&bytes)))
     }
 

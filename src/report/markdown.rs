@@ -1,9 +1,9 @@
-//! The review as Markdown. Words from models and repositories stay words: they make no link,
-//! image, mention, heading or HTML.
+//! The review as Markdown.
 
+use super::markup::{code, fenced, prose};
 use super::{Age, by_reason, headline, place, qualifiers, spend};
-use crate::finding::{Anchor, FileStatus, Finding, Review};
-use crate::text::{one_line, printable};
+use crate::finding::{Anchor, Edit, FileStatus, Finding, Review};
+use crate::text::one_line;
 
 pub fn markdown(review: &Review, age: Age) -> String {
     let mut blocks = vec![
@@ -76,12 +76,18 @@ fn details(finding: &Finding) -> String {
     let mut blocks = vec![prose(&finding.body)];
     blocks.extend(places("Also at", &finding.also_at));
     blocks.extend(places("Evidence", &finding.evidence));
-    for edit in finding.fix.iter().flat_map(|fix| &fix.edits) {
+    blocks.extend(finding.fix.as_ref().map(|_| fix_as_diff(finding)));
+    blocks.join("\n\n")
+}
+
+/// Empty if there is no fix.
+pub fn fix_as_diff(finding: &Finding) -> String {
+    let block = |edit: &Edit| {
         let diff = marked('-', edit.original.iter().map(String::as_str))
             + &marked('+', edit.replacement.iter().map(String::as_str));
-        blocks.push(format!("Fix at {}:\n\n{}", code(&place(&edit.anchor)), fenced("diff", &diff)));
-    }
-    blocks.join("\n\n")
+        format!("Fix at {}:\n\n{}", code(&place(&edit.anchor)), fenced("diff", &diff))
+    };
+    finding.fix.iter().flat_map(|fix| &fix.edits).map(block).collect::<Vec<_>>().join("\n\n")
 }
 
 fn marked<'a>(mark: char, lines: impl Iterator<Item = &'a str>) -> String {
@@ -91,71 +97,4 @@ fn marked<'a>(mark: char, lines: impl Iterator<Item = &'a str>) -> String {
 fn list(title: &str, items: impl Iterator<Item = String>) -> String {
     let items = items.collect::<Vec<_>>().join("\n");
     if items.is_empty() { items } else { format!("## {title}\n\n{items}") }
-}
-
-/// Backticks, more of them than any run in `text`, and at least `least`.
-fn fence(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
-}
-
-fn fenced(language: &str, text: &str) -> String {
-    let fence = fence(text, 3);
-    format!("{fence}{language}\n{}\n{fence}", printable(text).trim_end_matches('\n'))
-}
-
-fn code(text: &str) -> String {
-    let (fence, space) = (fence(text, 1), if text.contains('`') { " " } else { "" });
-    format!("{fence}{space}{text}{space}{fence}")
-}
-
-/// Keeps paragraphs and `code`, and takes the meaning from all other markup.
-fn prose(text: &str) -> String {
-    let line = |line: &str| {
-        let (mut out, mut rest) = (String::new(), line.trim());
-        while let Some((before, tail)) = rest.split_once('`')
-            && let Some((inside, after)) = tail
-                .split_once('`')
-                .filter(|(inside, after)| !inside.trim().is_empty() && !after.starts_with('`'))
-        {
-            out += &(escape(before) + &code(inside));
-            rest = after;
-        }
-        out += &escape(rest);
-        if out.starts_with(['-', '+', '=']) { format!("\\{out}") } else { out }
-    };
-    printable(text).lines().map(line).collect::<Vec<_>>().join("\n")
-}
-
-fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        if "\\`*_[]<>#|~&$!".contains(c) {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-        // A backslash doesn't stop GitHub from making a mention or a reference. An invisible joiner does.
-        if c == '@' || c == '#' {
-            escaped.push('\u{2060}');
-        }
-    }
-    escaped.replace("://", ":\u{2060}//").replace("www.", "www\u{2060}.")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn model_text_stays_text() {
-        assert_eq!(
-            prose("See ![x](y) <img> `a<b>` and `open"),
-            "See \\!\\[x\\](y) \\<img\\> `a<b>` and \\`open"
-        );
-        assert_eq!(prose("@all\n---\n```"), "@\u{2060}all\n\\---\n\\`\\`\\`");
-    }
-
-    #[test]
-    fn a_fence_is_longer_than_any_inside_it() {
-        assert_eq!(fenced("", "a ``` b"), "````\na ``` b\n````");
-    }
 }

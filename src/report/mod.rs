@@ -1,16 +1,23 @@
 //! A [`Review`] as people and programs read it.
 
+mod annotations;
 mod json;
 mod markdown;
+pub mod markup;
+mod publication;
+mod sarif;
 mod text;
 
+pub use annotations::annotations;
 pub use json::json;
-pub use markdown::{explanation, markdown};
+pub use markdown::{explanation, fix_as_diff, markdown};
+pub use publication::{plan, preview, receipt};
+pub use sarif::sarif;
 pub use text::text;
 
 use std::collections::BTreeMap;
 
-use crate::finding::{Anchor, FileStatus, Finding, Review, Severity, Spend};
+use crate::finding::{Anchor, Dropped, FileStatus, Finding, Review, Severity, Spend};
 use crate::text::{count, one_line, thousands};
 
 /// Whether a review was made just now, or is an earlier one moved onto today's files.
@@ -22,13 +29,7 @@ pub enum Age {
 
 /// The review in one sentence.
 pub fn headline(review: &Review, age: Age) -> String {
-    let of = |severity: Severity| {
-        let number = review.findings.iter().filter(|finding| finding.severity == severity).count();
-        (number > 0).then(|| count(number, &severity.to_string()))
-    };
-    let found: Vec<String> =
-        [Severity::Blocker, Severity::Warning, Severity::Nit].into_iter().filter_map(of).collect();
-    let found = found.join(", ");
+    let found = tally(&review.findings.iter().map(|finding| finding.severity).collect::<Vec<_>>());
     let failed = count(review.files_with(FileStatus::Failed).count(), "file");
     let state = if review.cancelled { "Cancelled" } else { "Incomplete" };
     match (review.is_complete(), found.is_empty()) {
@@ -37,12 +38,26 @@ pub fn headline(review: &Review, age: Age) -> String {
         (true, false) => format!("Found {found}."),
         // The files may have changed since, and findings may have been fixed or dismissed.
         (true, true) if age == Age::Stored => "No findings are open from the last review.".into(),
+        (true, true) if review.dropped.iter().any(Dropped::is_by_dismissal) => "No findings are open.".into(),
         (true, true) if review.is_clean() => {
             format!("No issues found in {}.", count(review.files_with(FileStatus::Reviewed).count(), "file"))
         }
         (true, true) if review.files.is_empty() => "There are no changes to review.".into(),
         (true, true) => "The checks found nothing, and no model read the change.".into(),
     }
+}
+
+/// "2 blockers, 1 nit".
+pub fn tally(severities: &[Severity]) -> String {
+    let of = |severity: Severity| {
+        let number = severities.iter().filter(|it| **it == severity).count();
+        (number > 0).then(|| count(number, &severity.to_string()))
+    };
+    [Severity::Blocker, Severity::Warning, Severity::Nit]
+        .into_iter()
+        .filter_map(of)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Requests, tokens, and the cost where the price is known.
@@ -82,7 +97,7 @@ fn place(anchor: &Anchor) -> String {
 }
 
 /// The files with a status, by their reason.
-fn by_reason(review: &Review, status: FileStatus) -> BTreeMap<&str, Vec<&str>> {
+pub fn by_reason(review: &Review, status: FileStatus) -> BTreeMap<&str, Vec<&str>> {
     let mut groups = BTreeMap::<&str, Vec<&str>>::new();
     for file in review.files_with(status) {
         groups.entry(file.reason.as_deref().unwrap_or_default()).or_default().push(&file.path);

@@ -7,7 +7,7 @@ use tokio::sync::OnceCell;
 
 use super::memory::Claim;
 use super::source::Source;
-use crate::finding::{Dismissal, Finding, Likeness, Standing, new_id};
+use crate::finding::{Dismissal, Finding, Likeness, Standing, new_id, titles_agree};
 use crate::repo::Side;
 
 pub(super) struct Docket {
@@ -86,7 +86,7 @@ impl Docket {
             if other.stale {
                 other.path() == finding.path()
                     && other.snippet == finding.snippet
-                    && other.reads_like(finding)
+                    && titles_agree(&other.title, &finding.title)
             } else {
                 other.likeness(finding) == Likeness::Same
             }

@@ -13,7 +13,7 @@ use super::docket::{Case, Docket};
 use super::memory::{Claim, Read, Record, Verdict};
 use super::plan::{Plan, Tie};
 use super::source::Source;
-use super::{Earlier, Event, Events, Options, batch, blocking, find, verify};
+use super::{Carry, Earlier, Event, Events, Options, batch, blocking, find, verify};
 use crate::config::Models;
 use crate::finding::{self, Dropped, FileOutcome, Finding, Spend};
 use crate::model::{self, Chain, Gateway};
@@ -107,17 +107,19 @@ impl Engine {
         let batches = batch::pack(&source, &plan, &open, batch_bytes);
 
         let mut carried = HashMap::<usize, Vec<Finding>>::new();
-        let is_wanted =
-            |finding: &Finding| earlier.doubted.as_ref().map_or(earlier.carry, |id| *id == finding.id);
+        let is_wanted = |finding: &Finding| match &earlier.carry {
+            Carry::Nothing => false,
+            Carry::Open => true,
+            Carry::These(ids) => ids.contains(&finding.id),
+        };
         let is_ours = |finding: &&Finding| {
             is_wanted(finding) && finding.source == finding::Source::Model && paths.contains(&finding.cause)
         };
         for finding in docket.earlier.iter().filter(is_ours) {
             // An edited finding in a unit that is known as it stands was about some other text.
-            if let Some((_, unit)) = plan
-                .owner(finding, plan.all())
-                .filter(|(_, unit)| !(finding.stale && is_held.contains(unit)) || earlier.doubted.is_some())
-            {
+            if let Some((_, unit)) = plan.owner(finding, plan.all()).filter(|(_, unit)| {
+                !(finding.stale && is_held.contains(unit)) || matches!(earlier.carry, Carry::These(_))
+            }) {
                 let snippet = if finding.removed.is_some() {
                     finding.snippet.clone()
                 } else {

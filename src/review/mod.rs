@@ -35,7 +35,7 @@ pub use memory::Record;
 use crate::checks::Masker;
 use crate::config::{Config, Models, Rules, Settings};
 use crate::finding::{Dismissal, Finding, Review};
-use crate::repo::Snapshot;
+use crate::repo::{Side, Snapshot};
 use crate::text::Digest;
 use docket::Docket;
 use engine::{Inputs, Outcome};
@@ -68,11 +68,19 @@ pub struct Earlier {
     pub records: Box<Recall>,
     /// The branch's findings. A repeat of one keeps its id.
     pub findings: Vec<Finding>,
-    /// Whether those that are not repeated go back to the verifier, rather than being forgotten.
-    pub carry: bool,
+    pub carry: Carry,
     pub dismissed: Vec<Dismissal>,
     /// If set, no finder is asked: only the verifier, about the finding with this id.
     pub doubted: Option<String>,
+}
+
+/// Which earlier findings go back to the verifier if no finder repeats them, rather than being forgotten.
+pub enum Carry {
+    Nothing,
+    /// All but those on text that a known unit has since replaced.
+    Open,
+    /// Those with these ids, whatever has become of their text.
+    These(HashSet<String>),
 }
 
 pub type Recall = dyn Fn(&[Digest]) -> HashMap<Digest, Record> + Send + Sync;
@@ -85,7 +93,7 @@ pub async fn review(
     events: Events,
     cancel: &CancellationToken,
 ) -> Review {
-    let source = Arc::new(Source::new(snapshot, options.masker.clone(), options.skip.clone()));
+    let source = Arc::new(Source::new(snapshot, &options));
     let options = Arc::new(options);
     let survey = {
         let (source, options) = (Arc::clone(&source), Arc::clone(&options));
@@ -123,6 +131,22 @@ pub async fn review(
     select::review(&source, &options, &docket, triage.files, checked, outcome)
 }
 
+/// The keys under which the results of a snapshot's units would be kept.
+pub fn unit_keys(snapshot: Arc<Snapshot>, options: &Options) -> HashSet<Digest> {
+    let Reviewer::Models(models) = &options.reviewer else { return HashSet::new() };
+    let source = Source::new(snapshot, options);
+    let paths: Vec<String> = Triage::new(&source, options).to_read().map(str::to_owned).collect();
+    plan::Plan::new(&source, options, &paths, batch::size(models)).units.iter().map(|unit| unit.key).collect()
+}
+
+/// Gives those findings that have none their snippet, with credentials masked.
+pub fn quote(snapshot: Arc<Snapshot>, options: &Options, findings: &mut [Finding]) {
+    let source = Source::new(snapshot, options);
+    for finding in findings.iter_mut().filter(|finding| finding.snippet.is_empty()) {
+        finding.snippet = source.snippet(finding.path(), Side::New, &finding.anchor.lines);
+    }
+}
+
 impl Options {
     pub fn new(config: &Config, rules: Rules, use_model: bool) -> Result<Self> {
         let reviewer = if use_model {
@@ -144,10 +168,10 @@ impl Options {
 
     /// Equal for two sets of options only if they lead to the same review.
     pub fn digest(&self) -> Digest {
-        let Settings { related_code, skip, allow_secrets, .. } = &self.settings;
+        let Settings { related_code, skip, skip_docs_only, allow_secrets, .. } = &self.settings;
         Digest::of([
             self.method().to_string(),
-            format!("{:?}", (related_code, skip, allow_secrets, &self.rules.files)),
+            format!("{:?}", (related_code, skip, skip_docs_only, allow_secrets, &self.rules.files)),
         ])
     }
 
@@ -180,7 +204,7 @@ impl Default for Earlier {
         Self {
             records: Box::new(|_| HashMap::new()),
             findings: Vec::new(),
-            carry: false,
+            carry: Carry::Nothing,
             dismissed: Vec::new(),
             doubted: None,
         }

@@ -121,7 +121,15 @@ fn intent(source: &Source) -> String {
         let shown = if each < 2 * subject.len() { subject } else { &message };
         format!("- {}\n", clip(shown, each).replace('\n', "\n  "))
     };
-    enclose("stated-intent", &messages.iter().map(item).collect::<String>())
+    let description = source.masker.mask("", &source.snapshot.description);
+    enclose(
+        "stated-intent",
+        &format!(
+            "{}\n\n{}",
+            clip(&description, MAX_INTENT_BYTES),
+            messages.iter().map(item).collect::<String>()
+        ),
+    )
 }
 
 /// The tag ends in a hash of what it encloses, which therefore can't hold the closing tag.

@@ -33,7 +33,7 @@ pub(super) fn review(
             None => (Finding { verified: false, ..case.filed.clone() }, Verdict::Open(None)),
         };
         match verdict {
-            Verdict::Rejected(reason) => drop(&finding, format!("the verifier rejected it: {reason}")),
+            Verdict::Rejected(reason) => drop(&finding, format!("{}: {reason}", Dropped::BY_VERDICT)),
             Verdict::Confirmed => findings.push(finding),
             Verdict::Open(cause) => {
                 if let Some(cause) = cause {
@@ -53,7 +53,7 @@ pub(super) fn review(
     findings.retain(|finding| {
         let is_dismissed = docket.is_dismissed(&finding.id);
         if is_dismissed {
-            drop(finding, format!("dismissed as {}", finding.id));
+            drop(finding, format!("{} as {}", Dropped::BY_DISMISSAL, finding.id));
         }
         !is_dismissed && ids.insert(finding.id.clone())
     });

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use globset::GlobSet;
 
+use super::Options;
 use super::triage::is_vendored;
 use crate::checks::{Alarm, Masker, broken_importers, is_credential_file};
 use crate::code::{Codebase, File, Outline};
@@ -30,7 +31,8 @@ struct Cache<T>(Mutex<HashMap<(String, Side), Slot<T>>>);
 type Slot<T> = Arc<OnceLock<Option<Arc<T>>>>;
 
 impl Source {
-    pub(super) fn new(snapshot: Arc<Snapshot>, masker: Masker, skip: GlobSet) -> Self {
+    pub(super) fn new(snapshot: Arc<Snapshot>, options: &Options) -> Self {
+        let (masker, skip) = (options.masker.clone(), options.skip.clone());
         Self {
             snapshot,
             masker,

@@ -1,10 +1,13 @@
 //! What can be settled without a model: which files it need not read, and what the checks find.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::Options;
 use super::source::Source;
 use crate::checks::{self, Alarm};
+use crate::config::steers_review;
 use crate::finding::{self, FileOutcome, FileStatus, Finding, Severity};
 use crate::repo::{Change, Side, Unreadable, split};
 use crate::text::Text;
@@ -22,10 +25,12 @@ pub(super) struct Triage {
 
 impl Triage {
     pub(super) fn new(source: &Source, options: &Options) -> Self {
+        let is_all_prose = options.settings.skip_docs_only && source.snapshot.changes.iter().all(is_document);
         let outcome = |change: &Change| {
             let (status, reason) = match (&change.unreadable, reason_to_skip(source, options, change)) {
                 (Some(cause @ Unreadable::Failed(_)), _) => (FileStatus::Failed, Some(cause.to_string())),
                 (_, Some(reason)) => (FileStatus::Skipped, Some(reason)),
+                (_, None) if is_all_prose => (FileStatus::Skipped, Some("only documents changed".into())),
                 (_, None) => (FileStatus::Reviewed, None),
             };
             let version = change.new.as_ref().map(|text| text.version().digest());
@@ -99,11 +104,7 @@ fn reason_to_skip(source: &Source, options: &Options, change: &Change) -> Option
         None if LOCK_FILES.contains(&name) || ends(&[".lock", ".lockfile"]) => "a lock file",
         None if ends(&[".snap", ".ambr"]) => "a test snapshot",
         None if is_vendored(path) => "vendored",
-        None if change.generated
-            || change.new.as_ref().or(change.old.as_ref()).is_some_and(|text| says_generated(text)) =>
-        {
-            "generated"
-        }
+        None if change.generated || has_generated_header(source, change) => "generated",
         None if ends(&[".min.js", ".min.css", ".js.map", ".css.map"]) || has_huge_line(change) => {
             "minified, or has a changed line over 20,000 bytes"
         }
@@ -114,6 +115,18 @@ fn reason_to_skip(source: &Source, options: &Options, change: &Change) -> Option
 
 pub(super) fn is_vendored(path: &str) -> bool {
     split(path).0.split('/').any(|folder| VENDORED.contains(&folder))
+}
+
+fn has_generated_header(source: &Source, change: &Change) -> bool {
+    let says = |text: Option<&Arc<Text>>| text.is_some_and(|text| says_generated(text));
+    says(change.new.as_ref().or(change.old.as_ref()))
+        && (!source.snapshot.is_a_strangers || says(change.old.as_ref()))
+}
+
+fn is_document(change: &Change) -> bool {
+    let is_prose =
+        |path: &str| matches!(path.rsplit('.').next(), Some("md" | "rst" | "adoc")) && !steers_review(path);
+    is_prose(&change.path) && is_prose(change.old_path())
 }
 
 /// A comment near the top, in one of the forms that generators write.

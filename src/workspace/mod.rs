@@ -2,7 +2,9 @@
 
 mod fix;
 mod merge;
+mod publish;
 mod recheck;
+mod round;
 mod run;
 mod store;
 
@@ -13,6 +15,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 
 pub use fix::Fixed;
+pub use round::{Brief, RoundOutcome};
 pub use run::Job;
 
 use crate::config::{Config, Environment, Layer, REPOSITORY_FILE};

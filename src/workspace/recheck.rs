@@ -10,7 +10,7 @@ use super::{Job, Workspace, pick};
 use crate::config::{Config, SET_UP_A_MODEL};
 use crate::finding::{FileStatus, Source};
 use crate::repo::{NewSide, Target};
-use crate::review::{Earlier, Events, blocking};
+use crate::review::{Carry, Earlier, Events, blocking};
 
 impl Workspace {
     /// Updates the stored review, and gives the verdict in words. `None` if it was cancelled.
@@ -31,12 +31,17 @@ impl Workspace {
             base: Some(stored.base.clone()),
             new: NewSide::WorkTree(buffers),
             paths: vec![finding.cause.clone()],
+            trusted: None,
         };
         let workspace = self.clone();
         let prepared =
             blocking(move || workspace.prepare(&Job { target, checks_only, fresh: false }, &config)).await?;
-        let earlier = Earlier { doubted: Some(finding.id.clone()), ..self.earlier(&prepared, &[]) };
-        let review = self.run(&prepared, earlier, events, cancel).await;
+        let earlier = Earlier {
+            doubted: Some(finding.id.clone()),
+            carry: Carry::These([finding.id.clone()].into()),
+            ..self.earlier(&prepared, &[])
+        };
+        let review = self.run(prepared.snapshot, prepared.options, earlier, events, cancel).await;
         if review.cancelled {
             return Ok(None);
         }

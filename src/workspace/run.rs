@@ -10,7 +10,7 @@ use super::{Workspace, merge, without_dismissed};
 use crate::config::{Config, Rules};
 use crate::finding::{Dismissal, Review, Spend};
 use crate::repo::{NewSide, Snapshot, Target, is_within};
-use crate::review::{self, Earlier, Event, Events, Options, blocking};
+use crate::review::{self, Carry, Earlier, Event, Events, Options, blocking};
 use crate::text::Digest;
 
 /// A review to run.
@@ -60,11 +60,13 @@ impl Workspace {
             }
         } else {
             let mut earlier = self.earlier(&prepared, &dismissed);
-            earlier.carry = !job.fresh && !matches!(job.target.new, NewSide::Staged);
+            if !job.fresh && !matches!(job.target.new, NewSide::Staged) {
+                earlier.carry = Carry::Open;
+            }
             if job.fresh {
                 earlier.records = Earlier::default().records;
             }
-            self.run(&prepared, earlier, events, cancel).await
+            self.run(Arc::clone(&prepared.snapshot), prepared.options.clone(), earlier, events, cancel).await
         };
         let is_news = unchanged.is_none_or(|saved| saved.review.head != review.head);
         if let Some(place) = prepared.place.filter(|_| is_news) {
@@ -134,7 +136,8 @@ impl Workspace {
     /// Stores each unit's result as soon as it is finished, so that a crash costs nothing.
     pub(super) async fn run(
         &self,
-        prepared: &Prepared,
+        snapshot: Arc<Snapshot>,
+        options: Options,
         earlier: Earlier,
         events: Events,
         cancel: &CancellationToken,
@@ -149,9 +152,7 @@ impl Workspace {
             }
             other => events(other),
         });
-        let mut review =
-            review::review(Arc::clone(&prepared.snapshot), prepared.options.clone(), earlier, events, cancel)
-                .await;
+        let mut review = review::review(snapshot, options, earlier, events, cancel).await;
         review.notes.extend(trouble.get().cloned());
         review
     }

@@ -51,11 +51,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let workspace = Workspace::open(&folder, Environment::current())?;
     let config = workspace.config(&[arguments.how.layer()?])?;
     let lacks_model = !arguments.how.no_model && config.models()?.is_none();
-    let review = with_progress(
-        &workspace,
-        Job { checks_only: lacks_model || arguments.how.no_model, ..Job::default() },
-        config,
-    )?;
+    let job = Job { checks_only: lacks_model || arguments.how.no_model, ..Job::default() };
+    let review = with_progress(async |events, cancel| workspace.review(job, config, events, cancel).await)?;
     output::review(&review, Format::Text, Age::Fresh(started.elapsed()))?;
     if lacks_model {
         output::print(WITHOUT_A_MODEL)?;

@@ -1,0 +1,166 @@
+//! What we remember on a pull request, in comments that GitHub doesn't show.
+//!
+//! This is a stored format: fields may be added, each with a default, and none may change.
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::{Anchor, Category, Finding, Severity, Source};
+use crate::repo::{Side, Snapshot};
+use crate::text::{Digest, clip};
+
+const OPENING: &str = "<!-- proofmark:1 ";
+const CLOSING: &str = " -->";
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Marker {
+    Finding(Fingerprint),
+    Review(Stamp),
+}
+
+/// Enough of a finding to know it again, and to put it to a verifier.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub id: String,
+    pub path: String,
+    /// Where it was shown, from 0.
+    pub line: usize,
+    pub lines: usize,
+    pub side: Side,
+    /// The text of the lines that it cites.
+    pub code: Digest,
+    pub title: String,
+    pub body: String,
+    pub severity: Severity,
+    pub category: Category,
+    pub source: Source,
+    pub pre_existing: bool,
+    pub cause: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    /// Tells this review from all others, if the answer to posting it is lost.
+    pub nonce: u64,
+    pub head: String,
+    /// Only `pr` makes a round.
+    pub round: Option<Round>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    /// The commit that was read, which a later push may have left behind.
+    pub head: String,
+    pub base_branch: String,
+    /// The rules, settings and prompts.
+    pub method: Digest,
+    pub is_complete: bool,
+    /// Every finding that keeps the gate shut, posted or not.
+    pub blockers: Vec<Fingerprint>,
+    /// The ids of posted findings whose problem has gone, in this round or an earlier one.
+    pub gone: Vec<String>,
+    pub brought_news: bool,
+    pub stepped_back: bool,
+}
+
+impl Marker {
+    pub(super) fn line(&self) -> String {
+        // JSON has these only inside strings, where an escape means the same.
+        let escape =
+            |c: char| if "<>-@&`!(".contains(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+        let json = serde_json::to_string(self).expect("plain data");
+        format!("{OPENING}{}{CLOSING}", json.chars().map(escape).collect::<String>())
+    }
+}
+
+/// Only those at the very end count: one further up may stand in code that we quoted.
+pub(super) fn read(body: &str) -> Vec<Marker> {
+    let lines = body
+        .trim_end()
+        .lines()
+        .rev()
+        .map_while(|line| line.trim_end().strip_prefix(OPENING)?.strip_suffix(CLOSING));
+    lines.filter_map(|json| serde_json::from_str(json).ok()).collect()
+}
+
+impl Fingerprint {
+    /// Of the explanation, at most `room` bytes are kept.
+    pub fn of(finding: &Finding, room: usize) -> Self {
+        let cited = finding.removed.as_ref().unwrap_or(&finding.anchor);
+        let Finding { id, title, severity, category, source, pre_existing, cause, .. } = finding.clone();
+        let (path, line, lines) = (finding.path().to_owned(), finding.anchor.lines.start, cited.lines.len());
+        let side = if finding.removed.is_some() { Side::Old } else { Side::New };
+        let body = clip(&finding.body, room).into();
+        Self {
+            id,
+            path,
+            line,
+            lines,
+            side,
+            code: cited.digest(),
+            title,
+            body,
+            severity,
+            category,
+            source,
+            pre_existing,
+            cause,
+        }
+    }
+
+    /// The finding on a later head: stale if its lines are not there, and `None` if its file is not.
+    pub fn revive(&self, snapshot: &Snapshot) -> Option<Finding> {
+        let renamed = |path: &str| snapshot.change(path).map_or(path, |change| &change.path).to_owned();
+        let (path, is_removal) = (renamed(&self.path), self.side == Side::Old);
+        let text = snapshot
+            .read(&path, Side::New)
+            .or_else(|| (is_removal && snapshot.change(&path).is_some()).then(Default::default))?;
+        let at = |start: usize, lines: usize| {
+            Anchor::new(&path, start..start.saturating_add(lines).min(text.len()), &text)
+        };
+        let starts =
+            (0..text.len()).filter(|&start| !is_removal && at(start, self.lines).digest() == self.code);
+        let found = starts.min_by_key(|start| start.abs_diff(self.line));
+        let anchor = found.map_or_else(
+            || at(self.line.min(text.len().saturating_sub(1)), 1),
+            |start| at(start, self.lines),
+        );
+        let Self { id, title, body, severity, category, source, pre_existing, .. } = self.clone();
+        Some(Finding {
+            id,
+            title,
+            body,
+            severity,
+            category,
+            source,
+            pre_existing,
+            anchor,
+            confidence: 1.0,
+            verified: true,
+            removed: None,
+            // The file's own text may hold a credential, so the engine cuts the snippet if it needs one.
+            snippet: String::new(),
+            cause: renamed(&self.cause),
+            evidence: Vec::new(),
+            also_at: Vec::new(),
+            fix: None,
+            stale: found.is_none(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marker_counts_only_at_the_end_and_cannot_be_closed_from_inside() {
+        let stamp = Stamp { nonce: 1, head: "--> @all".into(), round: None };
+        let line = Marker::Review(stamp.clone()).line();
+        assert_eq!(line.matches("-->").count(), 1);
+        assert!(
+            matches!(&read(&format!("Text\r\n\r\n{line}\r\n"))[..], [Marker::Review(back)] if *back == stamp)
+        );
+        assert!(read(&format!("```\n{line}\n```")).is_empty());
+    }
+}

@@ -1,0 +1,83 @@
+//! Markdown in which words from models and repositories stay words: they make no link, image,
+//! mention, heading or HTML.
+
+use crate::text::printable;
+
+/// Backticks, more of them than any run in `text`, and at least `least`.
+fn fence(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
+}
+
+pub fn fenced(language: &str, text: &str) -> String {
+    let fence = fence(text, 3);
+    format!("{fence}{language}\n{}\n{fence}", printable(text).trim_end_matches('\n'))
+}
+
+/// A block that holds just these lines, or none.
+pub fn fenced_exactly(language: &str, lines: &[String]) -> String {
+    let fence = fence(&lines.concat(), 3);
+    [format!("{fence}{language}")]
+        .iter()
+        .chain(lines)
+        .chain([&fence])
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub fn code(text: &str) -> String {
+    let (fence, space) = (fence(text, 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{space}{text}{space}{fence}")
+}
+
+/// Keeps paragraphs and `code`, and takes the meaning from all other markup.
+pub fn prose(text: &str) -> String {
+    let line = |line: &str| {
+        let (mut out, mut rest) = (String::new(), line.trim());
+        while let Some((before, tail)) = rest.split_once('`')
+            && let Some((inside, after)) = tail
+                .split_once('`')
+                .filter(|(inside, after)| !inside.trim().is_empty() && !after.starts_with('`'))
+        {
+            out += &(escape(before) + &code(inside));
+            rest = after;
+        }
+        out += &escape(rest);
+        if out.starts_with(['-', '+', '=']) { format!("\\{out}") } else { out }
+    };
+    printable(text).lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if "\\`*_[]<>#|~&$!".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+        // A backslash doesn't stop GitHub from making a mention or a reference. An invisible joiner does.
+        if c == '@' || c == '#' {
+            escaped.push('\u{2060}');
+        }
+    }
+    escaped.replace("://", ":\u{2060}//").replace("www.", "www\u{2060}.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn model_text_stays_text() {
+        assert_eq!(
+            prose("See ![x](y) <img> `a<b>` and `open"),
+            "See \\!\\[x\\](y) \\<img\\> `a<b>` and \\`open"
+        );
+        assert_eq!(prose("@all\n---\n```"), "@\u{2060}all\n\\---\n\\`\\`\\`");
+    }
+
+    #[test]
+    fn a_fence_is_longer_than_any_inside_it() {
+        assert_eq!(fenced("", "a ``` b"), "````\na ``` b\n````");
+    }
+}

@@ -1,0 +1,38 @@
+//! Publishing the stored review. No model is asked.
+
+use anyhow::{Context, Result};
+
+use super::Workspace;
+use crate::config::Environment;
+use crate::finding::Dropped;
+use crate::github::{Draft, Pull, Remote, Terms};
+use crate::repo::Snapshot;
+use crate::review::blocking;
+
+impl Workspace {
+    /// What would be posted to the branch's pull request, or to the one of that `number`.
+    /// `environment` holds the login.
+    pub async fn draft(
+        &self,
+        number: Option<u64>,
+        request_changes: bool,
+        environment: &Environment,
+    ) -> Result<Draft> {
+        let review = self.findings()?.context("this branch has no review yet; review it first")?;
+        let unfiltered = self.store.review(&self.place()?)?.map(|saved| saved.review).unwrap_or_default();
+        // A finding that is dismissed, or mended here and not yet there, still stands on the pull request.
+        let has_dismissals = unfiltered.findings.len() > review.findings.len()
+            || review.dropped.iter().any(Dropped::is_by_dismissal);
+        let pull = match number {
+            Some(number) => Pull::numbered(Remote::all(&self.repository)?, number, environment).await?,
+            None => Pull::of_branch(&self.repository, environment).await?,
+        };
+        let head = self.snapshot_of(&pull, &pull.facts.head.sha).await?;
+        Draft::new(pull, &head, &review, Terms { request_changes, has_dismissals, ..Terms::default() }).await
+    }
+
+    pub(super) async fn snapshot_of(&self, pull: &Pull, head: &str) -> Result<Snapshot> {
+        let (repository, pull, head) = (self.repository.clone(), pull.clone(), head.to_owned());
+        blocking(move || pull.snapshot(&repository, &head)).await
+    }
+}

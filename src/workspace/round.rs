@@ -1,0 +1,136 @@
+//! One round of review of a pull request. All that it must remember is on the pull request.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio_util::sync::CancellationToken;
+
+use super::Workspace;
+use crate::config::{Config, Layer, REPOSITORY_FILE, Rules};
+use crate::finding::{Review, Severity};
+use crate::github::{Draft, Ledger, Pull, Terms};
+use crate::repo::Snapshot;
+use crate::review::{self, Carry, Earlier, Events, Options, Record, blocking};
+
+/// How to hold a round.
+#[derive(Debug, Clone)]
+pub struct Brief {
+    pub flags: Layer,
+    pub checks_only: bool,
+    /// Read everything again.
+    pub fresh: bool,
+    /// Take this commit as reviewed, and not the head of the last complete round.
+    pub since: Option<String>,
+    pub max_rounds: usize,
+}
+
+pub struct RoundOutcome {
+    pub review: Review,
+    pub config: Config,
+    /// A blocker is open, perhaps one that could not be judged again.
+    pub is_blocked: bool,
+    pull: Pull,
+    snapshot: Arc<Snapshot>,
+    terms: Terms,
+}
+
+impl Workspace {
+    pub async fn round(
+        &self,
+        pull: Pull,
+        brief: &Brief,
+        events: Events,
+        cancel: &CancellationToken,
+    ) -> Result<RoundOutcome> {
+        let (snapshot, history) =
+            futures::try_join!(self.snapshot_of(&pull, &pull.facts.head.sha), pull.history())?;
+        let (snapshot, ledger) = (Arc::new(snapshot), Ledger::new(&pull, &history));
+        // From the base branch, so that a pull request can't weaken its own review.
+        let base = self.repository.tree(&pull.facts.base.sha);
+        let config = Config::load(
+            &self.environment,
+            std::slice::from_ref(&brief.flags),
+            base.read(REPOSITORY_FILE)?.as_ref(),
+        )?;
+        let rules = |snapshot: &Snapshot| {
+            Rules::load(snapshot.changes.iter().map(|it| it.path.as_str()), |path| {
+                base.read(path).ok()?.map(Arc::new)
+            })
+        };
+        let options = Options::new(&config, rules(&snapshot), !brief.checks_only)?;
+
+        let since = match &brief.since {
+            Some(revision) => Some(self.repository.commit(revision)?.unwrap_or_else(|| revision.clone())),
+            None => ledger.last_complete(&pull).filter(|_| !brief.fresh).map(|round| round.head.clone()),
+        };
+        let mut before = None;
+        if let Some(since) = since {
+            let snapshot = self.snapshot_of(&pull, &since).await;
+            // A commit that can no longer be had only means a full round.
+            before = if brief.since.is_some() {
+                Some(snapshot.context("--since names no commit of this pull request")?)
+            } else {
+                snapshot.ok()
+            };
+        }
+        let is_same_method = |before: &Snapshot| {
+            let then =
+                Options::new(&config, rules(before), !brief.checks_only).map(|options| options.digest());
+            brief.since.is_some() || then.ok() == ledger.last_complete(&pull).map(|round| round.method)
+        };
+        let before = before.filter(is_same_method).map(Arc::new);
+        let read = match before.clone().zip(Some(options.clone())) {
+            Some((before, options)) => blocking(move || review::unit_keys(before, &options)).await,
+            None => HashSet::new(),
+        };
+
+        let (store, fresh) = (Arc::clone(&self.store), brief.fresh);
+        let earlier = Earlier {
+            records: Box::new(move |keys| {
+                let mut records =
+                    if fresh { HashMap::new() } else { store.records(keys).unwrap_or_default() };
+                records.extend(
+                    keys.iter().filter(|key| read.contains(key)).map(|key| (*key, Record::default())),
+                );
+                records
+            }),
+            findings: ledger.findings(&snapshot),
+            carry: Carry::These(ledger.doubted(&snapshot, before.as_deref())),
+            dismissed: self.store.dismissals()?,
+            doubted: None,
+        };
+        let method = options.digest();
+        let mut review = self.run(Arc::clone(&snapshot), options.clone(), earlier, events, cancel).await;
+        review
+            .notes
+            .extend(before.map(|before| {
+                format!("This round read only what has changed since {}.", &before.head[..10])
+            }));
+        let level = config.settings.fail_on.level();
+        let terms = ledger.settle(
+            &pull,
+            &snapshot,
+            &mut review,
+            method,
+            level.unwrap_or(Severity::Blocker),
+            brief.max_rounds,
+        );
+        review::quote(Arc::clone(&snapshot), &options, &mut review.findings);
+        let is_blocked =
+            level.is_some() && terms.round.as_ref().is_some_and(|round| !round.blockers.is_empty());
+        Ok(RoundOutcome { review, config, is_blocked, pull, snapshot, terms })
+    }
+
+    /// What is to be posted of a round, on the head as it is by now.
+    pub async fn draft_of(&self, outcome: &RoundOutcome, request_changes: bool) -> Result<Draft> {
+        let pull = outcome.pull.refreshed().await?;
+        let is_unmoved = pull.facts.head.sha == outcome.snapshot.head;
+        let head = if is_unmoved {
+            Arc::clone(&outcome.snapshot)
+        } else {
+            Arc::new(self.snapshot_of(&pull, &pull.facts.head.sha).await?)
+        };
+        Draft::new(pull, &head, &outcome.review, Terms { request_changes, ..outcome.terms.clone() }).await
+    }
+}
