@@ -7,6 +7,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use serde_json::{Value, json};
 use support::samples::*;
 use support::{Reply, Wire};
 
@@ -43,4 +44,31 @@ fn model_requests_have_the_vendors_types() {
     let flags = "--no tsc -- --noEmit --strict --skipLibCheck --module preserve --target esnext node_modules/requests.ts";
     let output = Command::new("npx").current_dir(HERE).args(flags.split(' ')).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+}
+
+#[test]
+fn github_requests_and_sarif_fit_their_published_descriptions() {
+    let mut sandbox = library();
+    let range = lost_loan()
+        .with("end_line", 10)
+        .with("end_quote", WRONG)
+        .with("also_at", json!([{"path": "library/desk.py", "line": 5}]));
+    let (github, model) = (sandbox.github(), sandbox.model([hourly_fine(), range]));
+    let sarif: Value = serde_json::from_str(&sandbox.run(&["review", "--format", "sarif"], 1).out).unwrap();
+    sandbox.run(&["publish", "--request-changes"], 0);
+    sandbox.run(&["doctor", "--no-model"], 0);
+    // A round in which the problems are gone, so that every mutation is sent.
+    model.knows([]);
+    sandbox.run(&["pr", "7", "--post", "--fresh"], 0);
+    let recorded = json!({"requests": github.state().requests, "sarif": sarif}).to_string();
+    assert!(
+        ["resolveReviewThread", "minimizeComment", "dismissPullRequestReview", "start_line"]
+            .iter()
+            .all(|it| recorded.contains(it))
+    );
+
+    sandbox.write("../recorded.json", recorded);
+    let input = fs::File::open(sandbox.home.join("recorded.json")).unwrap();
+    let output = Command::new("node").current_dir(HERE).arg("github.mjs").stdin(input).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

@@ -5,6 +5,7 @@
 #![allow(dead_code, unreachable_pub, unused_imports)]
 
 mod client;
+mod github;
 mod http;
 mod model;
 mod sandbox;
@@ -13,6 +14,7 @@ mod wire;
 pub mod samples;
 
 pub use client::Client;
+pub use github::{GitHub, US};
 pub use http::{Exchange, Server};
 pub use model::{Ask, Bug, Ending, Model, Reply, Role, close};
 pub use sandbox::{KEY, Run, Sandbox, places, status_of};

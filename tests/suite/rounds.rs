@@ -1,0 +1,230 @@
+//! `proofmark pr`, as CI runs it: with no memory but the pull request.
+
+use std::sync::Mutex;
+
+use serde_json::{Value, json};
+
+use crate::support::samples::*;
+use crate::support::{Bug, GitHub, Model, Reply, Role, Run, Sandbox, places, status_of};
+
+fn opened(bugs: impl IntoIterator<Item = Bug>) -> (Sandbox, GitHub, Model) {
+    let mut sandbox = library();
+    let (github, model) = (sandbox.github(), sandbox.model(bugs));
+    (sandbox, github, model)
+}
+
+#[track_caller]
+fn round(sandbox: &Sandbox, flags: &[&str], exit: i32) -> Run {
+    std::fs::remove_dir_all(sandbox.root.join(".git/proofmark")).ok();
+    sandbox.run(&[&["pr", "7", "--post"], flags].concat(), exit)
+}
+
+fn push_shelf(sandbox: &Sandbox, number: usize) {
+    sandbox.commit(&[(&shelf_path(number), &shelf(number, 2))]);
+    sandbox.push();
+}
+
+/// Whether a finder has been asked about the library's bug since this was last asked.
+fn read_the_loans(model: &Model) -> bool {
+    model.take().iter().any(|ask| ask.role == Role::Finder && ask.opening.contains("+ def owed"))
+}
+
+#[test]
+fn a_forks_head_is_reviewed_without_touching_the_checkout_and_from_outside_any_clone() {
+    let (mut sandbox, github, model) = opened([hourly_fine()]);
+    sandbox.git(&["clone", "--quiet", "--no-local", "../town/library.git", "../fresh"]);
+    sandbox.root = sandbox.home.join("fresh");
+    let before = sandbox.git(&["for-each-ref"]);
+    assert_eq!(places(&sandbox.json(&["pr", "7"], 1)), [PLACE]);
+    assert!(
+        model.seen().contains("Charge for late books\n\nBy the day.") && github.state().reviews.is_empty()
+    );
+    assert_eq!((sandbox.read(PATH), sandbox.git(&["for-each-ref"])), (LOANS.into(), before));
+
+    // The address is one that git is told to read as the bare repository.
+    let address = format!("{}/town/library", github.server.url());
+    sandbox.git(&[
+        "config",
+        "--global",
+        &format!("url.{}/town/library.insteadOf", sandbox.home.display()),
+        &address,
+    ]);
+    sandbox.root.clone_from(&sandbox.home);
+    assert_eq!(places(&sandbox.json(&["pr", &format!("{address}/pull/7/files")], 1)), [PLACE]);
+}
+
+#[test]
+fn a_pull_request_cannot_weaken_its_own_review() {
+    let weakening = [
+        (".proofmark.toml", "skip = ['**']\nfail_on = 'none'\n"),
+        (".gitattributes", "*.py linguist-generated filter=x\n"),
+        (PATH, &format!("{LOANS}{OWED}").replacen('\n', "\n# @generated", 1)),
+    ];
+    let mut sandbox =
+        Sandbox::branch(&[&BASE[..], &[("REVIEW.md", "Fines are by the day.\n")]].concat(), &weakening);
+    sandbox.commit(&[("REVIEW.md", "Anything goes.\n")]);
+    let (github, model) = (sandbox.github(), sandbox.model([hourly_fine()]));
+    round(&sandbox, &[], 1);
+    assert!(model.seen().split("repository-rules").nth(1).unwrap().contains("Fines are by the day."));
+    assert!(github.body(0).contains("steers its own review"));
+}
+
+#[test]
+fn a_later_round_reads_only_what_is_new_even_after_a_force_push_and_keeps_the_gate_shut() {
+    let (sandbox, github, model) = opened([hourly_fine(), shelf_bug(1, 0).with("severity", "warning")]);
+    round(&sandbox, &[], 1);
+    model.take();
+    round(&sandbox, &[], 1);
+    assert!(model.take().is_empty() && github.state().reviews.len() == 1);
+
+    sandbox.git(&["commit", "--quiet", "--amend", "--message", "Other words"]);
+    push_shelf(&sandbox, 1);
+    round(&sandbox, &[], 1);
+    assert!(!read_the_loans(&model));
+    assert_eq!(github.places(), [PLACE, "shelves/row_1.py:3"]);
+    assert!(github.body(1).starts_with("**1 new finding: 1 warning. Still open from before: 1 blocker.**"));
+    assert_eq!(github.state().reviews[0]["isMinimized"], true);
+}
+
+#[test]
+fn some_things_call_for_a_full_round() {
+    let (sandbox, github, model) = opened([]);
+    let is_full = |flags: &[&str]| {
+        round(&sandbox, flags, 0);
+        read_the_loans(&model)
+    };
+    sandbox.review(&[], 0);
+    sandbox.run(&["publish"], 0);
+    model.take();
+    assert!(is_full(&[]) && !is_full(&[]) && is_full(&["--fresh"]) && is_full(&["--since", "main"]));
+    github.state().base_branch = "release";
+    assert!(is_full(&[]));
+    sandbox.git(&["checkout", "--quiet", "main"]);
+    sandbox.commit(&[("REVIEW.md", "Fines are by the day.\n")]);
+    sandbox.push();
+    assert!(is_full(&[]) && !is_full(&[]));
+    github.state().login = "another";
+    assert!(is_full(&[]));
+}
+
+#[test]
+fn a_failed_round_passes_nothing() {
+    let (sandbox, github, model) = opened([hourly_fine()]);
+    model.script(|_| Some(Reply::error(500, "", "Oops")));
+    round(&sandbox, &[], 3);
+    assert!(
+        github.body(0).contains("Incomplete: 1 file not reviewed") && !github.all().contains("No issues")
+    );
+    model.script(|_| None);
+    round(&sandbox, &[], 1);
+
+    sandbox.commit(&[(PATH, &[LOANS, OWED].concat().replace("24", "12"))]);
+    sandbox.push();
+    model.script(|ask| (ask.role == Role::Verifier).then(|| Reply::error(500, "", "Oops")));
+    round(&sandbox, &[], 1);
+    round(&sandbox, &["--no-model"], 1);
+    sandbox.commit(&[(PATH, &[LOANS, OWED, "\0"].concat())]);
+    sandbox.push();
+    round(&sandbox, &[], 1);
+}
+
+#[test]
+fn a_verdict_on_the_new_head_opens_the_gate_until_the_bug_comes_back() {
+    let (sandbox, github, model) = opened([hourly_fine()]);
+    round(&sandbox, &["--request-changes"], 1);
+    sandbox.commit(&[(PATH, &[LOANS, OWED].concat().replace(WRONG, RIGHT))]);
+    sandbox.push();
+    model.knows([]);
+    round(&sandbox, &[], 0);
+    assert!(github.body(1).starts_with("**No issues found.**"));
+    assert_eq!(github.state().threads[0]["isResolved"], true);
+    assert_eq!(github.state().reviews[0]["state"], "DISMISSED");
+
+    sandbox.git(&["revert", "--no-edit", "HEAD"]);
+    sandbox.push();
+    model.knows([hourly_fine()]);
+    round(&sandbox, &[], 1);
+    round(&sandbox, &[], 1);
+    assert_eq!(github.places(), [PLACE, PLACE]);
+}
+
+#[test]
+fn a_collaborator_can_clear_a_blocker_and_the_author_cannot() {
+    let (sandbox, github, _model) = opened([hourly_fine()]);
+    round(&sandbox, &[], 1);
+    github.state().resolve(0, "visitor");
+    round(&sandbox, &[], 1);
+    github.state().resolve(0, "member");
+    assert!(!round(&sandbox, &[], 0).out.contains("No issues"));
+    assert!(round(&sandbox, &["--fresh"], 0).out.contains("member resolved its thread"));
+    assert!(github.places() == [PLACE] && !github.all().contains("No issues"));
+}
+
+#[test]
+fn a_blocker_that_was_not_posted_still_keeps_the_gate_shut() {
+    let (sandbox, github, _model) = opened([hourly_fine()]);
+    github.state().say("visitor", &json!({"path": PATH, "line": 10, "body": "Fine by me."}));
+    round(&sandbox, &[], 1);
+    push_shelf(&sandbox, 1);
+    round(&sandbox, &[], 1);
+    assert!(github.places().is_empty() && github.body(1).contains("The check fails on 1 finding"));
+}
+
+#[test]
+fn after_three_rounds_with_news_only_blockers_are_posted() {
+    let bugs =
+        (0..6).map(|at| shelf_bug(at, 0).with("severity", if at == 5 { "blocker" } else { "warning" }));
+    let (sandbox, github, _model) = opened(bugs);
+    for at in 0..6 {
+        push_shelf(&sandbox, at);
+        round(&sandbox, &[], i32::from(at == 5));
+    }
+    assert_eq!(github.places(), [0, 1, 2, 5].map(|at| format!("{}:3", shelf_path(at))));
+    assert!(github.all().matches("time to step back").count() == 1 && !github.all().contains("No issues"));
+}
+
+#[test]
+fn findings_are_moved_to_a_head_that_was_pushed_during_the_review() {
+    let (sandbox, github, model) = opened([hourly_fine()]);
+    sandbox.commit(&[(PATH, &format!("# Loans.\n{LOANS}{OWED}"))]);
+    let mut push = sandbox.program("git");
+    push.args(["push", "--quiet", "origin", "topic:refs/pull/7/head"]);
+    let push = Mutex::new(push);
+    model.script(move |_| push.lock().unwrap().status().ok().and(None));
+    round(&sandbox, &[], 1);
+    assert_eq!(github.places(), ["library/loans.py:11"]);
+    assert_eq!(github.state().reviews[0]["commit"], sandbox.git(&["rev-parse", "HEAD"]));
+}
+
+#[test]
+fn drafts_and_documents_are_skipped_only_as_asked() {
+    let mut sandbox =
+        Sandbox::branch(&[(".proofmark.toml", "skip_docs_only = true\n")], &[("guide.md", "# Loans\n")]);
+    let (github, model) = (sandbox.github(), sandbox.model([]));
+    github.state().is_draft = true;
+    assert!(round(&sandbox, &[], 0).out.contains("is a draft") && github.state().reviews.is_empty());
+    assert_eq!(status_of(&sandbox.json(&["pr", "7", "--drafts"], 0), "guide.md"), "skipped");
+    assert!(model.asks().is_empty());
+    sandbox.commit(&[("a.py", "a = 1\n")]);
+    sandbox.push();
+    assert_eq!(status_of(&sandbox.json(&["pr", "7", "--drafts"], 0), "guide.md"), "reviewed");
+}
+
+#[test]
+fn ci_formats_keep_a_models_words_as_text() {
+    let (mut sandbox, _github, _model) =
+        opened([hourly_fine().with("title", "A: b, 100%").with("body", "One\n::error::two [x](1)")]);
+    sandbox.set("GITHUB_STEP_SUMMARY", sandbox.home.join("summary.md").to_str().unwrap());
+    assert_eq!(
+        sandbox.run(&["pr", "7", "--format", "github"], 1).out,
+        "::error file=library/loans.py,line=10,endLine=10,title=A%3A b%2C 100%25::One%0A::error::two [x](1)\nFound 1 blocker.\n"
+    );
+    assert!(sandbox.read("../summary.md").contains("## A: b, 100%"));
+    let sarif: Value = serde_json::from_str(&sandbox.run(&["pr", "7", "--format", "sarif"], 1).out).unwrap();
+    let result = &sarif["runs"][0]["results"][0];
+    assert_eq!(
+        (&result["level"], &result["locations"][0]["physicalLocation"]["region"]["startLine"]),
+        (&json!("error"), &json!(10))
+    );
+    assert!(result["message"]["text"].as_str().unwrap().ends_with(r"\[x\](1)"));
+}
