@@ -9,7 +9,7 @@ import { Keys } from './keys';
 import { Report } from './report';
 import { Server } from './server';
 import { StatusBar } from './statusBar';
-import { openWalkthroughOnce } from './walkthrough';
+import { offerWalkthroughOnce } from './walkthrough';
 
 let server: Server | undefined;
 
@@ -30,7 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCommands(context, server, keys, log),
   );
   void server.restart();
-  void openWalkthroughOnce(context);
+  void offerWalkthroughOnce(context);
 }
 
 export async function deactivate(): Promise<void> {

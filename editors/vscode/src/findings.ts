@@ -6,7 +6,10 @@ import type { DiagnosticData } from './protocol';
 
 export interface Finding extends DiagnosticData {
   uri: vscode.Uri;
-  diagnostic: vscode.Diagnostic;
+  start: vscode.Position;
+  severity: vscode.DiagnosticSeverity;
+  /** The title on one line, and then the explanation. */
+  message: string;
 }
 
 export interface FileFindings {
@@ -22,11 +25,8 @@ export class Findings implements vscode.Disposable {
   set(uri: vscode.Uri, diagnostics: vscode.Diagnostic[]): void {
     // The language client keeps the protocol's `data` on its diagnostics, though their type hides it.
     const findings = (diagnostics as (vscode.Diagnostic & { data: DiagnosticData })[])
-      .map((diagnostic) => ({ ...diagnostic.data, uri, diagnostic }))
-      .sort(
-        ({ diagnostic: a }, { diagnostic: b }) =>
-          a.severity - b.severity || a.range.start.line - b.range.start.line,
-      );
+      .map(({ data, range, severity, message }) => ({ ...data, uri, start: range.start, severity, message }))
+      .sort((a, b) => a.severity - b.severity || a.start.line - b.start.line);
     // Each keystroke brings the file's diagnostics again, and redrawing the view for it would flicker.
     if (appearance(findings) === appearance(this.byUri.get(uri.toString())?.findings ?? [])) return;
     if (findings.length > 0) this.byUri.set(uri.toString(), { uri, findings });
@@ -57,14 +57,11 @@ export function countInWords(count: number): string {
   return count === 1 ? '1 finding' : `${count} findings`;
 }
 
+export function titleOf(message: string): string {
+  return message.replace(/\n.*/s, '');
+}
+
 function appearance(findings: Finding[]): string {
-  return JSON.stringify(
-    findings.map(({ id, fixable, diagnostic }) => [
-      id,
-      fixable,
-      diagnostic.severity,
-      diagnostic.message,
-      diagnostic.range.start,
-    ]),
-  );
+  // A URI's JSON holds caches that fill as it is used.
+  return JSON.stringify(findings.map((finding) => ({ ...finding, uri: undefined })));
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from 'vscode';
 
-import { countInWords, type FileFindings, type Finding, type Findings } from './findings';
+import { countInWords, type FileFindings, type Finding, type Findings, titleOf } from './findings';
 
 export const VIEW = 'proofmark.findings';
 
@@ -65,11 +65,10 @@ function fileItem({ uri }: FileFindings): vscode.TreeItem {
   return item;
 }
 
-function findingItem({ id, fixable, uri, diagnostic }: Finding): vscode.TreeItem {
-  const { message, range, severity } = diagnostic;
+function findingItem({ id, fixable, uri, start, severity, message }: Finding): vscode.TreeItem {
   const { word, icon, colour } = LOOKS[severity];
-  const [title = ''] = message.split('\n');
-  const selection = new vscode.Range(range.start, range.start);
+  const title = titleOf(message);
+  const selection = new vscode.Range(start, start);
   const item = new vscode.TreeItem(title);
   // A lasting id keeps the selection while edits move the finding.
   item.id = `${uri.toString()} ${id ?? 'not reviewed'}`;
@@ -77,7 +76,7 @@ function findingItem({ id, fixable, uri, diagnostic }: Finding): vscode.TreeItem
   item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour));
   item.command = { title: 'Open', command: 'vscode.open', arguments: [uri, { selection }] };
   if (id !== null) {
-    item.description = `line ${range.start.line + 1}`;
+    item.description = `line ${start.line + 1}`;
     item.contextValue = fixable ? 'fixableFinding' : 'finding';
     item.accessibilityInformation = { label: `${word}: ${title}, ${item.description}` };
   }

@@ -13,7 +13,7 @@ import {
   State,
 } from 'vscode-languageclient/node';
 
-import type { Findings } from './findings';
+import { type Findings, titleOf } from './findings';
 import type { Keys } from './keys';
 import { withLogin } from './login';
 import { type Argument, type ServerCommand, statusFeature, statusNotification } from './protocol';
@@ -111,12 +111,13 @@ export class Server implements vscode.Disposable {
       statusBar.show(undefined);
     });
     this.client = client;
+    statusBar.show(undefined);
     try {
       await client.start();
     } catch (error) {
-      const message = `could not start ${command}. Check the setting proofmark.serverPath.`;
-      statusBar.show({ state: 'failed', message, steps: 0, tokens: 0 });
-      void vscode.window.showErrorMessage(`Proofmark: ${message}`);
+      statusBar.show({ state: 'failed', message: `Could not start ${command}`, steps: 0, tokens: 0 });
+      // The language client has shown the cause, but not the remedy.
+      void vscode.window.showErrorMessage('Proofmark: check the setting proofmark.serverPath.');
       throw error;
     }
   }
@@ -135,6 +136,8 @@ export class Server implements vscode.Disposable {
     return {
       handleDiagnostics(uri, diagnostics, next) {
         findings.set(uri, diagnostics);
+        // VS Code puts the message above the server's hover, which would give the explanation twice.
+        for (const diagnostic of diagnostics) diagnostic.message = titleOf(diagnostic.message);
         next(uri, diagnostics);
       },
       // Code actions run the server's commands without passing through `execute`.

@@ -2,18 +2,20 @@
 
 import * as vscode from 'vscode';
 
-const SHOWN = 'walkthroughShown';
+const OFFERED = 'walkthroughOffered';
 
 export async function openWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
-  await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`);
+  const open = () =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`);
+  // In a new profile, the first call only makes VS Code load the walkthroughs, and shows its own.
+  await open();
+  await open();
 }
 
-/** VS Code opens a walkthrough only for an install that a window sees, and a .vsix is often installed without one. */
-export async function openWalkthroughOnce(context: vscode.ExtensionContext): Promise<void> {
-  const isWanted = vscode.workspace
-    .getConfiguration('workbench')
-    .get('welcomePage.walkthroughs.openOnInstall');
-  if (isWanted === false || context.globalState.get(SHOWN)) return;
-  await context.globalState.update(SHOWN, true);
-  await openWalkthrough(context);
+/** VS Code opens it by itself after an install in a window, but not after one from the command line. */
+export async function offerWalkthroughOnce(context: vscode.ExtensionContext): Promise<void> {
+  if (context.globalState.get(OFFERED)) return;
+  await context.globalState.update(OFFERED, true);
+  const message = 'Proofmark is installed. Set up a model, and review your first branch.';
+  if (await vscode.window.showInformationMessage(message, 'Get Started')) await openWalkthrough(context);
 }
