@@ -29,10 +29,17 @@ export interface Status {
 
 export const statusNotification = new NotificationType<Status>('proofmark/status');
 
-/** Asks for `proofmark/status` in place of standard progress, which would say the same beside it. */
-export const statusFeature: StaticFeature = {
+/**
+ * Says that this client can sign in to GitHub, and asks for `proofmark/status` in place of standard
+ * progress, which would say the same beside it.
+ */
+export const proofmarkFeature: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { ...(capabilities.experimental as object | undefined), proofmark: true };
+    capabilities.experimental = {
+      ...(capabilities.experimental as object | undefined),
+      proofmark: true,
+      proofmarkLogin: true,
+    };
     capabilities.window = { ...capabilities.window, workDoneProgress: false };
   },
   getState: () => ({ kind: 'static' }),

@@ -16,7 +16,7 @@ import {
 import { type Findings, titleOf } from './findings';
 import type { Keys } from './keys';
 import { withLogin } from './login';
-import { type Argument, type ServerCommand, statusFeature, statusNotification } from './protocol';
+import { type Argument, type ServerCommand, proofmarkFeature, statusNotification } from './protocol';
 import type { Report } from './report';
 import { SECTION, serverSettings, userText } from './settings';
 import type { StatusBar } from './statusBar';
@@ -101,7 +101,7 @@ export class Server implements vscode.Disposable {
         middleware: this.middleware(),
       },
     );
-    client.registerFeature(statusFeature);
+    client.registerFeature(proofmarkFeature);
     client.onNotification(statusNotification, (status) => {
       statusBar.show(status);
     });
