@@ -6,6 +6,7 @@ pub mod checks;
 pub mod cli;
 pub mod code;
 pub mod config;
+pub mod eval;
 pub mod finding;
 pub mod github;
 pub mod lsp;

@@ -13,6 +13,9 @@ pub(super) struct Arguments {
     /// Why it is no problem
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
+    /// Also add a rule to REVIEW.md never to flag its kind
+    #[arg(long, conflicts_with = "undo")]
+    never: bool,
     /// Take the dismissal back
     #[arg(long, conflicts_with = "reason")]
     undo: bool,
@@ -24,8 +27,13 @@ pub(super) fn run(arguments: Arguments) -> Result<Exit> {
         ("Restored", workspace.restore(&arguments.id)?)
     } else {
         let finding = pick(&workspace.stored()?.unwrap_or_default().findings, &arguments.id)?.clone();
-        workspace.dismiss(finding.clone(), arguments.reason)?;
-        ("Dismissed", finding)
+        if arguments.never {
+            workspace.never_flag(finding.clone(), arguments.reason)?;
+            ("Added a rule to REVIEW.md, for you to commit, and dismissed", finding)
+        } else {
+            workspace.dismiss(finding.clone(), arguments.reason)?;
+            ("Dismissed", finding)
+        }
     };
     output::print(&format!("{verb} {}: {}\n", finding.id, one_line(&finding.title)))?;
     Ok(Exit::Success)

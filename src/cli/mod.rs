@@ -3,21 +3,25 @@
 mod demo;
 mod dismiss;
 mod doctor;
+mod eval;
+mod feedback;
 mod findings;
 mod fix;
+mod init;
 mod output;
 mod pr;
 mod progress;
+mod prompt;
 mod publish;
 mod review;
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Environment;
-use crate::workspace::Workspace;
+use crate::workspace::{Cell, Workspace, confine};
 
 /// Reviews your branch before anyone else has to.
 #[derive(Parser)]
@@ -52,6 +56,18 @@ enum Command {
     Pr(pr::Arguments),
     /// Check the repository, settings, models and GitHub login
     Doctor(review::How),
+    /// Write rules, settings and a workflow for this repository
+    Init(init::Arguments),
+    /// Print what a review would send, and send nothing
+    Prompt(prompt::Arguments),
+    /// Measure the reviewer on cases with known answers
+    Eval(eval::Arguments),
+    /// Record what became of the findings on a pull request
+    Feedback(feedback::Arguments),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Confine(Cell),
     /// Make a small repository with real bugs, and review it
     Demo(demo::Arguments),
     /// Run the language server on standard input and output
@@ -79,6 +95,20 @@ pub fn main() -> ExitCode {
         Command::Publish(arguments) => publish::run(&arguments),
         Command::Pr(arguments) => pr::run(&arguments),
         Command::Doctor(how) => doctor::run(&how),
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Prompt(arguments) => prompt::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
+        Command::Feedback(arguments) => feedback::run(&arguments),
+        Command::Completions { shell } => completions(shell),
+        Command::Confine(cell) => match confine(&cell) {
+            Ok(status) => {
+                return status
+                    .code()
+                    .and_then(|code| u8::try_from(code).ok())
+                    .map_or(ExitCode::FAILURE, ExitCode::from);
+            }
+            Err(error) => Err(error),
+        },
         Command::Demo(arguments) => demo::run(&arguments),
         Command::Lsp { .. } => {
             block_on(crate::lsp::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::current()))
@@ -90,6 +120,12 @@ pub fn main() -> ExitCode {
         Exit::CouldNotStart
     });
     ExitCode::from(exit as u8)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "proofmark", &mut script);
+    output::print(str::from_utf8(&script)?).map(|()| Exit::Success)
 }
 
 fn workspace() -> Result<Workspace> {

@@ -48,6 +48,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let brief = Brief {
         flags: how.layer()?,
         checks_only: how.no_model,
+        testing: how.testing()?,
         fresh: how.fresh,
         since: since.clone(),
         max_rounds: *max_rounds,
@@ -85,7 +86,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 /// Where to work, and which pull request is meant. Outside a clone of its repository, a temporary one is made.
-pub(super) fn locate(pull: &str) -> Result<(Workspace, Vec<Remote>, u64, Option<TempDir>)> {
+fn locate(pull: &str) -> Result<(Workspace, Vec<Remote>, u64, Option<TempDir>)> {
     if let Ok(number) = pull.trim_start_matches('#').parse() {
         let workspace = super::workspace().context("outside a clone, give the pull request's address")?;
         let remotes = Remote::all(&workspace.repository)?;

@@ -14,10 +14,21 @@ use crate::config::{FailOn, Layer, Origin};
 use crate::repo::{NewSide, Target};
 use crate::report::Age;
 use crate::review::Events;
-use crate::workspace::Job;
+use crate::workspace::{Job, Testing, Workspace};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
+    #[command(flatten)]
+    what: What,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    how: How,
+}
+
+/// The flags that say what to review.
+#[derive(clap::Args)]
+pub(super) struct What {
     /// Review only these files and folders
     paths: Vec<PathBuf>,
     /// Compare with where the branch left REV [default: the default branch]
@@ -29,10 +40,6 @@ pub(super) struct Arguments {
     /// Review only what is staged
     #[arg(long, conflicts_with = "head")]
     staged: bool,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    #[command(flatten)]
-    how: How,
 }
 
 /// The flags that say how to review, whatever is reviewed.
@@ -66,32 +73,26 @@ pub(super) struct How {
     /// Reuse nothing from earlier reviews
     #[arg(long)]
     pub fresh: bool,
+    /// One more rule, for this run
+    #[arg(long, value_name = "TEXT")]
+    focus: Option<String>,
+    /// Let the model run the repository's test command, which executes the branch's code
+    #[arg(long)]
+    run_tests: bool,
+    /// Show the model what the tests printed in a run elsewhere
+    #[arg(long, value_name = "FILE", conflicts_with = "run_tests")]
+    test_output: Option<PathBuf>,
+    /// Add a map of the changed definitions and their callers to Markdown reports
+    #[arg(long)]
+    map: bool,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let started = Instant::now();
     let workspace = super::workspace()?;
     let config = workspace.config(&[arguments.how.layer()?])?;
-    let inside = |path: &PathBuf| {
-        let root = workspace.repository.root().display();
-        workspace
-            .repository
-            .relative(&std::path::absolute(path)?)
-            .with_context(|| format!("{} is not in the repository at {root}", path.display()))
-    };
-    let new = match &arguments.head {
-        Some(revision) => NewSide::Commit(revision.clone()),
-        None if arguments.staged => NewSide::Staged,
-        None => NewSide::default(),
-    };
-    let target = Target {
-        base: arguments.base.clone(),
-        new,
-        paths: arguments.paths.iter().map(inside).collect::<Result<_>>()?,
-        trusted: None,
-    };
     let fail_on = config.settings.fail_on;
-    let job = Job { target, checks_only: arguments.how.no_model, fresh: arguments.how.fresh };
+    let job = arguments.how.job(arguments.what.target(&workspace)?)?;
     let review = with_progress(async |events, cancel| workspace.review(job, config, events, cancel).await)?;
     output::review(&review, arguments.format, Age::Fresh(started.elapsed()))?;
     Ok(output::exit(&review, fail_on))
@@ -118,7 +119,45 @@ pub(super) fn with_progress<T>(work: impl AsyncFnOnce(Events, &CancellationToken
     })?
 }
 
+impl What {
+    pub(super) fn target(&self, workspace: &Workspace) -> Result<Target> {
+        let inside = |path: &PathBuf| {
+            let root = workspace.repository.root().display();
+            workspace
+                .repository
+                .relative(&std::path::absolute(path)?)
+                .with_context(|| format!("{} is not in the repository at {root}", path.display()))
+        };
+        let new = match &self.head {
+            Some(revision) => NewSide::Commit(revision.clone()),
+            None if self.staged => NewSide::Staged,
+            None => NewSide::default(),
+        };
+        Ok(Target {
+            base: self.base.clone(),
+            new,
+            paths: self.paths.iter().map(inside).collect::<Result<_>>()?,
+            trusted: None,
+        })
+    }
+}
+
 impl How {
+    pub(super) fn job(&self, target: Target) -> Result<Job> {
+        Ok(Job { target, checks_only: self.no_model, fresh: self.fresh, testing: self.testing()? })
+    }
+
+    pub(super) fn testing(&self) -> Result<Testing> {
+        Ok(match &self.test_output {
+            Some(path) => Testing::Output(
+                std::fs::read(path)
+                    .with_context(|| format!("could not read the test output in {}", path.display()))?,
+            ),
+            None if self.run_tests => Testing::Run,
+            None => Testing::None,
+        })
+    }
+
     pub(super) fn layer(&self) -> Result<Layer> {
         let chain = |models: &Vec<String>| (!models.is_empty()).then(|| models.clone());
         let values = json!({
@@ -128,6 +167,8 @@ impl How {
             "effort": self.effort,
             "token_budget": self.token_budget,
             "fail_on": self.fail_on,
+        "focus": self.focus,
+        "map": self.map.then_some(true),
             "related_code": self.no_context.then_some(false),
         });
         Layer::new(Origin::Flags, serde_json::from_value(values)?)

@@ -15,7 +15,7 @@ use crate::text::{self, Text};
 pub const REPOSITORY_FILE: &str = ".proofmark.toml";
 
 /// The settings that `PROOFMARK_` and their name in capitals sets.
-const FROM_ENVIRONMENT: [&str; 9] = [
+pub const FROM_ENVIRONMENT: [&str; 9] = [
     "model",
     "verify_model",
     "verify_votes",

@@ -1,11 +1,13 @@
 //! Settings and rule files, and who may set what.
 
+mod checklists;
 mod layers;
 mod models;
 mod rules;
 mod settings;
 
-pub use layers::{Config, Environment, Layer, Origin, REPOSITORY_FILE};
+pub use checklists::Checklist;
+pub use layers::{Config, Environment, FROM_ENVIRONMENT, Layer, Origin, REPOSITORY_FILE};
 pub use models::{Models, SET_UP_A_MODEL};
 pub use rules::{RuleFile, Rules, steers_review};
-pub use settings::{FailOn, Settings};
+pub use settings::{FailOn, REPOSITORY_KEYS, Settings, Tests};

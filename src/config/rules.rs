@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::REPOSITORY_FILE;
+use super::checklists::{self, Applied};
 use crate::repo::{folders_above, is_within, join, split};
 use crate::text::{Text, clip};
 
@@ -15,6 +16,7 @@ const MAX_RULE_BYTES: usize = 16_000;
 pub struct Rules {
     /// Those of outer folders first.
     pub files: Vec<RuleFile>,
+    pub checklists: Vec<Applied>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,12 +28,13 @@ pub struct RuleFile {
 }
 
 impl Rules {
-    /// The rule files that cover any of `paths`.
+    /// The rule files and checklists that cover any of `paths`.
     pub fn load<'a>(
         paths: impl IntoIterator<Item = &'a str>,
         read: impl Fn(&str) -> Option<Arc<Text>>,
     ) -> Self {
-        let folders: BTreeSet<&str> = paths.into_iter().flat_map(folders_above).collect();
+        let paths: Vec<&str> = paths.into_iter().collect();
+        let folders: BTreeSet<&str> = paths.iter().flat_map(|path| folders_above(path)).collect();
         let mut files: Vec<RuleFile> = Vec::new();
         for path in folders.iter().flat_map(|folder| RULE_FILES.map(|name| join(folder, name))) {
             let Some(text) = read(&path) else { continue };
@@ -48,7 +51,7 @@ impl Rules {
                 files.push(file);
             }
         }
-        Self { files }
+        Self { files, checklists: checklists::applied(&paths, &read) }
     }
 }
 

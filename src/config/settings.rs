@@ -47,6 +47,18 @@ pub struct Settings {
     pub fail_on: FailOn,
     /// Findings of which the finder is less sure than this, from 0 to 1, are dropped unverified.
     pub min_confidence: f32,
+    /// The mildest finding that is shown.
+    pub min_severity: Severity,
+    /// The most nits that are shown. The rest are counted.
+    pub max_nits: usize,
+    /// The most findings that are shown of those that the change did not introduce.
+    pub max_pre_existing: usize,
+    /// Whether Markdown reports hold a map of the changed definitions and their callers.
+    pub map: bool,
+    /// One more rule, in prose.
+    pub focus: Option<String>,
+    /// How `--run-tests` runs the tests.
+    pub tests: Tests,
     /// Globs of files that are not reviewed.
     pub skip: Vec<String>,
     /// Whether a change to nothing but documents is skipped.
@@ -55,10 +67,35 @@ pub struct Settings {
     pub allow_secrets: Vec<String>,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tests {
+    /// The program and its arguments.
+    pub command: Vec<String>,
+    /// Seconds after which it is stopped.
+    pub timeout: NonZeroU32,
+}
+
+impl Default for Tests {
+    fn default() -> Self {
+        Self { command: Vec::new(), timeout: NonZeroU32::new(600).expect("not zero") }
+    }
+}
+
 /// What to review and how strictly. A repository may set nothing else, because a branch
 /// must not choose where code and keys are sent, or what is spent.
-pub(super) const REPOSITORY_KEYS: &[&str] =
-    &["fail_on", "min_confidence", "skip", "skip_docs_only", "allow_secrets"];
+pub const REPOSITORY_KEYS: &[&str] = &[
+    "fail_on",
+    "min_confidence",
+    "min_severity",
+    "max_nits",
+    "max_pre_existing",
+    "map",
+    "tests",
+    "skip",
+    "skip_docs_only",
+    "allow_secrets",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -86,6 +123,12 @@ impl Default for Settings {
             models: BTreeMap::new(),
             fail_on: FailOn::Blocker,
             min_confidence: 0.5,
+            min_severity: Severity::Nit,
+            max_nits: 3,
+            max_pre_existing: 3,
+            map: false,
+            focus: None,
+            tests: Tests::default(),
             skip: Vec::new(),
             skip_docs_only: false,
             allow_secrets: Vec::new(),

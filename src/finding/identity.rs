@@ -39,7 +39,7 @@ impl Finding {
 /// One title says nearly all that the other does. Two problems on one line often differ in
 /// a single word ("count is zero", "count is negative"), so a swapped word is not close.
 pub fn titles_agree(ours: &str, theirs: &str) -> bool {
-    let (ours, theirs) = (words(ours), words(theirs));
+    let (ours, theirs) = (stems(ours), stems(theirs));
     let shared = ours.intersection(&theirs).count();
     let (fewer, more) = (ours.len().min(theirs.len()), ours.len().max(theirs.len()));
     shared * 8 >= fewer * 7 && shared * 10 >= more * 6
@@ -52,7 +52,8 @@ pub fn new_id(finding: &Finding, is_taken: impl Fn(&str) -> bool) -> String {
     (0..=u32::MAX).map(id).find(|id| !is_taken(id)).expect("ids outnumber findings")
 }
 
-fn words(title: &str) -> HashSet<String> {
+/// The words of a text that carry meaning, without their endings.
+pub fn stems(title: &str) -> HashSet<String> {
     let title = title.to_lowercase();
     let words =
         title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && !FILLER.contains(word));

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use anchor::{Anchor, Follower, Standing};
 pub use fix::{Edit, Fix};
-pub use identity::{Likeness, new_id, titles_agree};
-pub use review::{Dropped, FileOutcome, FileStatus, Review, Spend};
+pub use identity::{Likeness, new_id, stems, titles_agree};
+pub use review::{Call, Dropped, DroppedBy, FileOutcome, FileStatus, Review, Spend};
 
 use crate::text::Lines;
 

@@ -18,6 +18,8 @@ pub struct Review {
     pub files: Vec<FileOutcome>,
     /// Things that the user should know and that are no finding.
     pub notes: Vec<String>,
+    /// Only if the user asked for a map.
+    pub calls: Vec<Call>,
     pub usage: Spend,
     /// How many changed definitions and hunks a model had to judge, now or earlier.
     pub units: usize,
@@ -31,6 +33,25 @@ pub struct Dropped {
     pub title: String,
     pub reason: String,
     pub path: String,
+    pub by: DroppedBy,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DroppedBy {
+    /// Its quote was not found, or the finder was not sure enough.
+    Doubt,
+    Verdict,
+    Dismissal,
+    /// A cap or the severity floor. It is real, but not shown.
+    Limit,
+}
+
+/// A use of a changed definition. Each end is a name and its file, in words.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Call {
+    pub changed: String,
+    pub caller: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +61,8 @@ pub struct FileOutcome {
     pub reason: Option<String>,
     /// The version that this is said of. `None` for a deleted or unreadable file.
     pub version: Option<Digest>,
+    /// What changed in it, as the finder put it.
+    pub summary: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,22 +85,13 @@ pub struct Spend {
     pub cost: Option<f64>,
 }
 
-impl Dropped {
-    pub const BY_VERDICT: &str = "the verifier rejected it";
-    pub const BY_DISMISSAL: &str = "dismissed";
-
-    pub fn is_by_verdict(&self) -> bool {
-        self.reason.starts_with(Self::BY_VERDICT)
-    }
-
-    pub fn is_by_dismissal(&self) -> bool {
-        self.reason.starts_with(Self::BY_DISMISSAL)
-    }
-}
-
 impl FileOutcome {
     /// The reason for a file that a cancelled review didn't reach.
     pub const CANCELLED: &str = "the review was cancelled";
+
+    pub fn unread(path: &str, status: FileStatus, reason: &str) -> Self {
+        Self { path: path.into(), status, reason: Some(reason.into()), version: None, summary: None }
+    }
 }
 
 impl Review {
@@ -89,7 +103,13 @@ impl Review {
     pub fn is_clean(&self) -> bool {
         self.is_complete()
             && self.findings.is_empty()
+            && !self.hides_findings()
             && self.files_with(FileStatus::Reviewed).next().is_some()
+    }
+
+    /// Some findings stand, though they are not shown.
+    pub fn hides_findings(&self) -> bool {
+        self.dropped.iter().any(|it| matches!(it.by, DroppedBy::Dismissal | DroppedBy::Limit))
     }
 
     pub fn fails_at(&self, level: Severity) -> bool {

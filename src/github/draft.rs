@@ -19,8 +19,8 @@ const MAX_INLINE: usize = 30;
 pub struct Terms {
     /// If a verified blocker is open.
     pub request_changes: bool,
-    /// Some findings were dismissed, so the review was not clean.
-    pub has_dismissals: bool,
+    /// Some findings are dismissed or over a limit, so the review is not clean.
+    pub hides_findings: bool,
     pub round: Option<Round>,
     /// Only blockers are posted.
     pub is_muted: bool,
@@ -96,23 +96,22 @@ impl Draft {
 
         let account = |path: &String| match reviewed.get(&**path) {
             Some(&file) if is_pushed(path) => file.clone(),
-            _ => FileOutcome {
-                path: path.clone(),
-                status: FileStatus::Failed,
-                reason: Some("this version has not been reviewed".into()),
-                version: None,
-            },
+            _ => FileOutcome::unread(path, FileStatus::Failed, "this version has not been reviewed"),
         };
         let files: Vec<FileOutcome> = head.changes.iter().map(|change| account(&change.path)).collect();
         let is_of_the_head =
             review.files.iter().all(|file| is_pushed(&file.path)) && review.files.len() == files.len();
-        let (summary, notes) =
-            if is_of_the_head { (review.summary.clone(), review.notes.clone()) } else { Default::default() };
+        let (summary, notes, calls) = if is_of_the_head {
+            (review.summary.clone(), review.notes.clone(), review.calls.clone())
+        } else {
+            Default::default()
+        };
         let review = Review {
             base: head.base().into(),
             head: head.head.clone(),
             summary,
             notes,
+            calls,
             files,
             models: review.models.clone(),
             ..Review::default()
@@ -150,7 +149,7 @@ impl Draft {
             && self.review.is_clean()
             && self.findings.is_empty()
             && self.held.is_empty()
-            && !self.terms.has_dismissals
+            && !self.terms.hides_findings
             && is_unblocked
     }
 }

@@ -26,6 +26,7 @@ pub struct Thread {
     pub viewer_can_resolve: bool,
     line: Option<usize>,
     start_line: Option<usize>,
+    original_line: Option<usize>,
     diff_side: String,
     resolved_by: Option<Author>,
     comments: Page<Note>,
@@ -45,6 +46,7 @@ pub struct Note {
     pub is_minimized: bool,
     author: Option<Author>,
     author_association: String,
+    original_commit: Value,
     reaction_groups: Option<Vec<Value>>,
 }
 
@@ -119,10 +121,16 @@ impl Thread {
     /// Where it stands in today's diff. `None` once its lines have changed.
     pub fn place(&self) -> Option<(Side, Lines)> {
         let end = self.line?;
-        Some((
-            if self.diff_side == "LEFT" { Side::Old } else { Side::New },
-            self.start_line.unwrap_or(end).saturating_sub(1)..end,
-        ))
+        Some((self.side(), self.start_line.unwrap_or(end).saturating_sub(1)..end))
+    }
+
+    /// The commit that it was written on, and its line there, from 1.
+    pub fn origin(&self) -> Option<(&str, Side, usize)> {
+        Some((self.notes().first()?.original_commit["oid"].as_str()?, self.side(), self.original_line?))
+    }
+
+    fn side(&self) -> Side {
+        if self.diff_side == "LEFT" { Side::Old } else { Side::New }
     }
 
     pub fn resolver(&self) -> Option<&str> {

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::marker::{Fingerprint, Round};
 use super::wording::REMEMBERED_BYTES;
 use super::{History, Pull, Terms};
-use crate::finding::{Dropped, FileStatus, Finding, Review, Severity, Source};
+use crate::finding::{Dropped, DroppedBy, FileStatus, Finding, Review, Severity, Source};
 use crate::repo::Snapshot;
 use crate::text::Digest;
 
@@ -94,8 +94,13 @@ impl Ledger {
     ) -> Terms {
         for (posted, login) in &self.waived {
             review.findings.retain(|finding| finding.id != posted.id);
-            let reason = format!("{}: {login} resolved its thread", Dropped::BY_DISMISSAL);
-            review.dropped.push(Dropped { title: posted.title.clone(), reason, path: posted.cause.clone() });
+            let reason = format!("{login} resolved its thread");
+            review.dropped.push(Dropped {
+                title: posted.title.clone(),
+                reason,
+                path: posted.cause.clone(),
+                by: DroppedBy::Dismissal,
+            });
         }
         let mut gone = self.rounds.last().map(|round| round.gone.clone()).unwrap_or_default();
         let mut blockers = Vec::new();
@@ -111,7 +116,7 @@ impl Ledger {
                         && (file.status != FileStatus::Failed || file.version.is_some())
                 }),
                 Source::Model => {
-                    review.dropped.iter().any(|it| it.title == finding.title && it.is_by_verdict())
+                    review.dropped.iter().any(|it| it.title == finding.title && it.by == DroppedBy::Verdict)
                 }
             };
             let is_hidden = now.change(&earlier.path).is_some_and(|change| change.unreadable.is_some());
@@ -122,7 +127,11 @@ impl Ledger {
                 Some(finding) => {
                     let is_untold = finding.stale || repeat.is_some();
                     blockers.extend((self.is_blocker(&earlier.id) && is_untold).then(|| earlier.clone()));
-                    review.findings.extend(repeat.is_none().then_some(finding));
+                    let is_hidden = review
+                        .dropped
+                        .iter()
+                        .any(|it| it.title == finding.title && it.by != DroppedBy::Doubt);
+                    review.findings.extend((repeat.is_none() && !is_hidden).then_some(finding));
                 }
             }
         }
@@ -148,8 +157,8 @@ impl Ledger {
             brought_news: false,
             stepped_back: is_muted && !self.rounds.iter().any(|round| round.stepped_back),
         };
-        let has_dismissals = review.dropped.iter().any(Dropped::is_by_dismissal);
-        Terms { round: Some(round), is_muted, has_dismissals, request_changes: false }
+        let hides_findings = review.hides_findings();
+        Terms { round: Some(round), is_muted, hides_findings, request_changes: false }
     }
 
     fn is_blocker(&self, id: &str) -> bool {

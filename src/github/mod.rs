@@ -2,6 +2,7 @@
 
 mod api;
 mod draft;
+mod fate;
 mod history;
 mod host;
 mod ledger;
@@ -14,6 +15,7 @@ mod wording;
 
 pub use api::Api;
 pub use draft::{Draft, Hold, Terms};
+pub use fate::Fate;
 pub use history::{History, Note, Thread};
 pub use host::{Host, NoLogin};
 pub use ledger::Ledger;

@@ -6,7 +6,7 @@ use super::draft::{Draft, Hold};
 use super::marker::{Fingerprint, Marker, Round, Stamp};
 use crate::finding::{Anchor, FileStatus, Finding, Severity};
 use crate::report::markup::{code, fenced, fenced_exactly, prose};
-use crate::report::{by_reason, fix_as_diff, tally};
+use crate::report::{by_reason, fix_as_diff, map, tally, walkthrough};
 use crate::text::{clip, count, one_line, printable};
 
 /// GitHub takes 65,536 characters, which are never more than the bytes.
@@ -14,6 +14,7 @@ const MAX_BYTES: usize = 65_000;
 const MAX_FIX_BYTES: usize = 20_000;
 /// Of an explanation, how much a marker keeps for a later verifier.
 pub(super) const REMEMBERED_BYTES: usize = 800;
+const MAX_DESCRIBED: usize = 30;
 const MAX_NAMES: usize = 12;
 
 const STEP_BACK: &str = "Several rounds have each brought new findings. It may be time to step back: split the change, \
@@ -123,6 +124,13 @@ impl Draft {
             let more = files.len().checked_sub(MAX_NAMES + 1).map(|rest| format!("and {} more", rest + 1));
             let names: Vec<String> = files.into_iter().take(MAX_NAMES).chain(more).collect();
             blocks.extend((!names.is_empty()).then(|| format!("{label}: {}.", names.join(", "))));
+        }
+        let overview = [walkthrough(&self.review, MAX_DESCRIBED), map(&self.review)].join("\n\n");
+        if self.is_of_the_head && !overview.trim().is_empty() && overview.len() < MAX_FIX_BYTES / 2 {
+            blocks.push(format!(
+                "<details><summary>Walkthrough</summary>\n\n{}\n\n</details>",
+                overview.trim()
+            ));
         }
         let models: Vec<String> = self.review.models.iter().map(|model| code(&one_line(model))).collect();
         let by = if models.is_empty() { String::new() } else { format!(" with {}", models.join(", ")) };

@@ -11,7 +11,7 @@ use super::commands::{CANCEL, DISMISS, FIX, FIX_ALL, PUBLISH, RECHECK, REPORT, R
 use super::diagnostics::diagnostic;
 use super::project::Project;
 use super::state::State;
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, Source};
 use crate::text::{clip, one_line, overlap};
 
 /// Not `source.fixAll`, which editors run on save: nothing is written without being asked.
@@ -71,10 +71,15 @@ pub(super) fn actions(state: &State, params: &CodeActionParams) -> Option<CodeAc
         let title = format!("Proofmark: apply all {} fixes in this file", fixable.len());
         actions.push(editing(action(kind, &title, FIX_ALL, json!({"uri": uri})), &all));
     }
-    actions
-        .extend(here.iter().flat_map(|finding| {
-            [about(finding, "Dismiss", DISMISS), about(finding, "Check again", RECHECK)]
-        }));
+    for finding in &here {
+        actions.extend([about(finding, "Dismiss", DISMISS), about(finding, "Check again", RECHECK)]);
+        let rule = json!({"id": finding.id, "uri": uri, "never": true});
+        let title = format!("Never flag this: {}", one_line(&clip(&finding.title, 120)));
+        actions.extend(
+            (finding.source == Source::Model)
+                .then(|| action(CodeActionKind::QUICKFIX, &title, DISMISS, rule)),
+        );
+    }
 
     let root = json!({"uri": lsp::Uri::from_file_path(&project.client_root)});
     if state.run.is_some() {
@@ -82,6 +87,12 @@ pub(super) fn actions(state: &State, params: &CodeActionParams) -> Option<CodeAc
     } else {
         actions.push(action(GENERAL, "Proofmark: review the branch", REVIEW, root.clone()));
         actions.push(action(GENERAL, "Proofmark: review this file", REVIEW, json!({"uri": uri})));
+        actions.push(action(
+            GENERAL,
+            "Proofmark: review with tests, which runs the branch's code",
+            REVIEW,
+            json!({"uri": root["uri"], "tests": true}),
+        ));
     }
     if project.review.is_some() {
         actions.push(action(GENERAL, "Proofmark: open the report", REPORT, root.clone()));

@@ -34,6 +34,10 @@ struct Argument {
     uri: Option<Uri>,
     id: String,
     reason: Option<String>,
+    /// With a dismissal, also make it a rule.
+    never: bool,
+    /// With a review, let the model run the tests.
+    tests: bool,
     confirmed: bool,
     token: Option<String>,
 }
@@ -97,7 +101,11 @@ fn review(backend: &Backend, argument: &Argument) -> Result<Value> {
         backend,
         targets
             .into_iter()
-            .map(|(root, path)| Request { root, task: Task::Review(path), is_quiet: false })
+            .map(|(root, path)| Request {
+                root,
+                task: Task::Review { path, with_tests: argument.tests },
+                is_quiet: false,
+            })
             .collect(),
     );
     Ok(Value::Null)
@@ -142,7 +150,12 @@ fn dismiss(state: &mut State, argument: Argument) -> Result<Value> {
     let root = owner(state, &argument)?;
     let project = state.projects.get_mut(&root).expect("just found");
     let finding = project.reviewed().find(|finding| finding.id == argument.id).expect("just found").clone();
-    project.workspace.dismiss(finding, argument.reason)?;
+    if argument.never {
+        project.workspace.never_flag(finding, argument.reason)?;
+        state.outbox.show(MessageType::INFO, "a rule was added to REVIEW.md, for you to edit and commit");
+    } else {
+        project.workspace.dismiss(finding, argument.reason)?;
+    }
     project.live.retain(|finding| finding.id != argument.id);
     project.catch_up()?;
     diagnostics::refresh(project, &state.outbox);

@@ -19,7 +19,7 @@ use crate::finding::{FileStatus, Review};
 use crate::repo::{NewSide, Target};
 use crate::report::{self, Age};
 use crate::review::{Event, Events};
-use crate::workspace::Job;
+use crate::workspace::{Job, Testing};
 
 /// Saves come in bursts, and each review of a half-made edit is paid for.
 const QUIET_AFTER_SAVE: Duration = Duration::from_millis(1500);
@@ -35,7 +35,7 @@ pub(super) struct Request {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Task {
     /// Reviews a file or folder. The empty path is the whole branch.
-    Review(String),
+    Review { path: String, with_tests: bool },
     /// Asks the verifier again about the finding with this id.
     Recheck(String),
 }
@@ -91,14 +91,19 @@ pub(super) fn after_save(backend: &Backend, uri: &Uri) {
         tokio::time::sleep(QUIET_AFTER_SAVE).await;
         let is_the_last = waiter.state().saves[&root] == this_save;
         if is_the_last {
-            request(&waiter, vec![Request { root, task: Task::Review(String::new()), is_quiet: true }]);
+            request(&waiter, vec![Request { root, task: Task::BRANCH, is_quiet: true }]);
         }
     });
 }
 
+impl Task {
+    const BRANCH: Self = Self::Review { path: String::new(), with_tests: false };
+}
+
 impl Request {
     fn answers(&self, other: &Self) -> bool {
-        let is_wider = self.task == Task::Review(String::new()) && matches!(other.task, Task::Review(_));
+        let is_wider =
+            self.task == Task::BRANCH && matches!(other.task, Task::Review { with_tests: false, .. });
         self.root == other.root && (is_wider || self.task == other.task)
     }
 }
@@ -162,10 +167,11 @@ async fn perform(
     let events = events(backend.clone(), request.root.clone(), branch, Arc::clone(progress));
     let started = Instant::now();
     match &request.task {
-        Task::Review(path) => {
+        Task::Review { path, with_tests } => {
             let paths = if path.is_empty() { Vec::new() } else { vec![path.clone()] };
             let job = Job {
                 target: Target { base: None, new: NewSide::WorkTree(buffers), paths, trusted: None },
+                testing: if *with_tests { Testing::Run } else { Testing::None },
                 ..Job::default()
             };
             let review = workspace.review(job, config, events, cancel).await?;

@@ -7,6 +7,7 @@ use std::process::{Child, ChildStdout, Command, Output, Stdio};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
 
 use crate::secret;
 
@@ -21,6 +22,14 @@ pub(super) struct Git {
 impl Git {
     pub(super) fn new(folder: PathBuf) -> Self {
         Self { folder, variables: Vec::new() }
+    }
+
+    /// Git with an index of its own that holds a commit, for as long as the folder is kept.
+    pub(super) fn with_index_of(&self, commit: &str) -> Result<(Self, TempDir)> {
+        let (mut git, folder) = (self.clone(), TempDir::new()?);
+        git.variables.push(("GIT_INDEX_FILE", folder.path().join("index").into()));
+        git.bytes(&["-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit])?;
+        Ok((git, folder))
     }
 
     pub(super) fn command(&self, args: &[&str]) -> Command {

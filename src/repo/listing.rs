@@ -149,17 +149,12 @@ impl Git {
         entries: &Entries,
         commit: Option<&str>,
     ) -> Result<HashMap<String, Attributes>> {
-        let (mut git, mut ask) = (
-            self.clone(),
-            vec!["check-attr", "-z", "--stdin", "filter", "linguist-generated", "linguist-vendored"],
-        );
-        let scratch = commit.map(|_| tempfile::tempdir()).transpose()?;
-        if let Some((commit, scratch)) = commit.zip(scratch.as_ref()) {
-            // An index of its own, since `--source` needs a newer git than many systems have.
-            git.variables.push(("GIT_INDEX_FILE", scratch.path().join("index").into()));
-            git.bytes(&["-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit])?;
-            ask.push("--cached");
-        }
+        // `--source` would do, but needs a newer git than many systems have.
+        let other = commit.map(|commit| self.with_index_of(commit)).transpose()?;
+        let git = other.as_ref().map_or(self, |(git, _)| git);
+        let mut ask =
+            vec!["check-attr", "-z", "--stdin", "filter", "linguist-generated", "linguist-vendored"];
+        ask.extend(commit.map(|_| "--cached"));
         let output = git.about(&ask, entries.values().map(|entry| &entry.raw_path[..]))?;
         let mut all = HashMap::<String, Attributes>::new();
         for [path, attribute, value] in fields(&output).collect::<Vec<_>>().as_chunks().0 {

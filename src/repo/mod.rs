@@ -3,6 +3,7 @@
 mod base;
 mod capture;
 mod change;
+mod export;
 mod git;
 mod ignored;
 mod listing;
@@ -78,6 +79,26 @@ impl Repository {
     pub fn create(folder: &Path) -> Result<Self> {
         Git::new(folder.to_owned()).bytes(&["init", "--quiet", "--initial-branch=main"])?;
         Self::discover(folder)
+    }
+
+    /// Commits the whole work tree of a repository that we made up.
+    pub fn commit_all(&self, message: &str) -> Result<()> {
+        self.run(&["add", "--all", "--force"])?;
+        // The user's identity, signing key and hooks have no business here.
+        let settings = [
+            "user.name=Proofmark",
+            "user.email=proofmark@example.invalid",
+            "commit.gpgSign=false",
+            "core.hooksPath=.git/no-hooks",
+        ];
+        let command = settings.into_iter().flat_map(|setting| ["-c", setting]).chain([
+            "commit",
+            "--quiet",
+            "--allow-empty",
+            "--message",
+            message,
+        ]);
+        self.run(&command.collect::<Vec<_>>()).map(drop)
     }
 
     pub fn root(&self) -> &Path {

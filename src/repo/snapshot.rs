@@ -79,6 +79,10 @@ impl Snapshot {
         &self.base.id
     }
 
+    pub(super) fn repository(&self) -> &Repository {
+        &self.base.repository
+    }
+
     pub fn in_scope(&self, path: &str) -> bool {
         self.scope.is_empty() || self.scope.iter().any(|folder| is_within(path, folder))
     }

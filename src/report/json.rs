@@ -8,7 +8,7 @@ pub fn json(review: &Review) -> String {
     let files = review
         .files
         .iter()
-        .map(|file| json!({"path": file.path, "status": file.status, "reason": file.reason}));
+        .map(|file| json!({"path": file.path, "status": file.status, "reason": file.reason, "summary": file.summary}));
     let value = json!({
         "version": 1,
         "status": if review.is_complete() { "complete" } else { "incomplete" },

@@ -1,7 +1,7 @@
 //! The review as Markdown.
 
 use super::markup::{code, fenced, prose};
-use super::{Age, by_reason, headline, place, qualifiers, spend};
+use super::{Age, by_reason, dropped, headline, map, place, qualifiers, spend, walkthrough};
 use crate::finding::{Anchor, Edit, FileStatus, Finding, Review};
 use crate::text::one_line;
 
@@ -19,6 +19,8 @@ pub fn markdown(review: &Review, age: Age) -> String {
         blocks.extend(finding.fix.is_none().then(|| fenced("", &finding.snippet)));
         blocks.push(details(finding));
     }
+    blocks.push(list("Walkthrough", [walkthrough(review, usize::MAX)].into_iter()));
+    blocks.push(list("Changed definitions and their callers", [map(review)].into_iter()));
     for (title, status) in [("Not reviewed", FileStatus::Failed), ("Skipped", FileStatus::Skipped)] {
         let item = |(reason, paths): (&str, Vec<&str>)| {
             format!(
@@ -31,10 +33,7 @@ pub fn markdown(review: &Review, age: Age) -> String {
     }
     blocks.push(list(
         "Dropped",
-        review
-            .dropped
-            .iter()
-            .map(|it| format!("- {}", prose(&one_line(&format!("{}: {}", it.title, it.reason))))),
+        dropped(review).map(|it| format!("- {}", prose(&one_line(&format!("{}: {}", it.title, it.reason))))),
     ));
     let models = review.models.iter().map(|model| code(&one_line(model)) + "; ").collect::<String>();
     blocks.push(format!("---\n\n{models}{}.", spend(&review.usage)));

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod json;
+mod map;
 mod markdown;
 pub mod markup;
 mod publication;
@@ -10,6 +11,7 @@ mod text;
 
 pub use annotations::annotations;
 pub use json::json;
+pub use map::{map, walkthrough};
 pub use markdown::{explanation, fix_as_diff, markdown};
 pub use publication::{plan, preview, receipt};
 pub use sarif::sarif;
@@ -17,7 +19,7 @@ pub use text::text;
 
 use std::collections::BTreeMap;
 
-use crate::finding::{Anchor, Dropped, FileStatus, Finding, Review, Severity, Spend};
+use crate::finding::{Anchor, Dropped, DroppedBy, FileStatus, Finding, Review, Severity, Spend};
 use crate::text::{count, one_line, thousands};
 
 /// Whether a review was made just now, or is an earlier one moved onto today's files.
@@ -38,7 +40,7 @@ pub fn headline(review: &Review, age: Age) -> String {
         (true, false) => format!("Found {found}."),
         // The files may have changed since, and findings may have been fixed or dismissed.
         (true, true) if age == Age::Stored => "No findings are open from the last review.".into(),
-        (true, true) if review.dropped.iter().any(Dropped::is_by_dismissal) => "No findings are open.".into(),
+        (true, true) if review.hides_findings() => "No findings are shown.".into(),
         (true, true) if review.is_clean() => {
             format!("No issues found in {}.", count(review.files_with(FileStatus::Reviewed).count(), "file"))
         }
@@ -89,6 +91,11 @@ pub fn qualifiers(finding: &Finding) -> Vec<&'static str> {
         (finding.stale, "edited since the review"),
     ];
     all.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect()
+}
+
+/// What was dropped, less what is over a limit and only counted.
+fn dropped(review: &Review) -> impl Iterator<Item = &Dropped> {
+    review.dropped.iter().filter(|it| it.by != DroppedBy::Limit)
 }
 
 /// `path:line`.

@@ -4,7 +4,7 @@
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 
-use super::{Age, by_reason, headline, place, qualifiers, spend};
+use super::{Age, by_reason, dropped, headline, place, qualifiers, spend};
 use crate::finding::{Edit, FileStatus, Finding, Review, Severity};
 use crate::text::{count, indentation, one_line, printable};
 
@@ -19,10 +19,8 @@ pub fn text(review: &Review, age: Age) -> String {
     if !review.summary.is_empty() {
         blocks.insert(0, wrap(&review.summary, "", ""));
     }
-    if !review.dropped.is_empty() {
-        let items = review
-            .dropped
-            .iter()
+    if dropped(review).next().is_some() {
+        let items = dropped(review)
             .map(|dropped| wrap(&format!("{}: {}", dropped.title, dropped.reason), "  - ", "    "));
         blocks.push(format!("{DIM}Dropped:\n{}{DIM:#}", items.collect::<Vec<_>>().join("\n")));
     }

@@ -6,7 +6,7 @@ use futures::future::join_all;
 
 use super::engine::Engine;
 use super::memory::Read;
-use super::{Event, blocking, tools};
+use super::{Event, Tests, blocking, tools};
 use crate::model::{Call, Chain, Conversation, Failure, Fault, Listener, Reserve};
 use crate::text::{clip, one_line};
 
@@ -20,6 +20,7 @@ const MAX_READS: usize = 16;
 pub(super) trait Role: Send + Sync {
     type Outcome: Send;
     const CLOSING_TOOL: &'static str;
+    const MAY_RUN_TESTS: bool = false;
 
     fn reserve(turn: usize) -> Reserve;
 
@@ -67,6 +68,15 @@ pub(super) async fn converse<R: Role>(
         reminded = reply.calls.is_empty();
 
         let mut results = read(engine, &reply.calls, &mut reads).await;
+        for (call, result) in reply.calls.iter().zip(&mut results) {
+            if let Some(Tests::Run(run)) =
+                engine.options.tests.as_ref().filter(|_| R::MAY_RUN_TESTS && call.name == tools::RUN_TESTS)
+            {
+                *result =
+                    Some(run.clone().await.map(|output| engine.source.masker.mask("", &output).into_owned()));
+                reads.push(Read::Tests);
+            }
+        }
         let has_read = results.iter().any(Option::is_some);
         let mut blunder = None;
         for (call, result) in reply

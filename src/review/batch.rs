@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::excerpt::Excerpt;
 use super::plan::Plan;
 use super::source::Source;
-use crate::config::Models;
+use super::{Options, Reviewer};
 
 /// About 15,000 tokens. Models find less as their context grows.
 const BATCH_BYTES: u64 = 60_000;
@@ -13,7 +13,10 @@ const BATCH_BYTES: u64 = 60_000;
 const INSTRUCTION_TOKENS: u64 = 3_000;
 
 /// The size of a batch: it leaves most of a model's context, and of the budget, for the conversation.
-pub(super) fn size(models: &Models) -> usize {
+pub(super) fn size(options: &Options) -> usize {
+    let Reviewer::Models(models) = &options.reviewer else {
+        return usize::try_from(BATCH_BYTES).expect("small");
+    };
     let contexts = models.finders.iter().chain(&models.verifiers).filter_map(|model| model.context_size);
     let tokens = contexts.chain([models.limits.token_budget]).min().unwrap_or(u64::MAX);
     let third_in_bytes = tokens.saturating_sub(INSTRUCTION_TOKENS);

@@ -15,6 +15,8 @@ pub(super) struct Docket {
     pub earlier: Vec<Finding>,
     /// On today's text too, and stale where their own is gone.
     dismissed: Vec<Finding>,
+    /// As the user made them, with their reasons.
+    pub dismissals: Vec<Dismissal>,
     cases: Mutex<Vec<Arc<Case>>>,
 }
 
@@ -41,10 +43,11 @@ impl Docket {
                 Standing::Lost => Finding { stale: true, ..finding },
             }
         };
-        let dismissed = dismissed.iter().map(locate).collect();
+        let (dismissals, dismissed) = (dismissed.to_vec(), dismissed.iter().map(locate).collect());
         Self {
             earlier: source.follow(earlier).into_iter().flatten().collect(),
             dismissed,
+            dismissals,
             cases: Mutex::default(),
         }
     }

@@ -13,9 +13,9 @@ use super::docket::{Case, Docket};
 use super::memory::{Claim, Read, Record, Verdict};
 use super::plan::{Plan, Tie};
 use super::source::Source;
-use super::{Carry, Earlier, Event, Events, Options, batch, blocking, find, verify};
+use super::{Carry, Earlier, Event, Events, Options, batch, blocking, find, select, verify};
 use crate::config::Models;
-use crate::finding::{self, Dropped, FileOutcome, Finding, Spend};
+use crate::finding::{self, Call, Dropped, FileOutcome, Finding, Spend};
 use crate::model::{self, Chain, Gateway};
 use crate::repo::Side;
 use crate::text::Digest;
@@ -43,6 +43,9 @@ pub(super) struct Outcome {
     pub failures: HashMap<String, String>,
     /// Each with the first unit that it is about.
     pub summaries: Vec<(usize, String)>,
+    /// A line about each file, by its path.
+    pub walkthrough: HashMap<String, String>,
+    pub calls: Vec<Call>,
     pub dropped: Vec<Dropped>,
     pub models: Vec<String>,
     pub spend: Spend,
@@ -65,7 +68,7 @@ pub(super) struct Inputs {
 pub(super) async fn run(inputs: Inputs, models: &Models, cancel: &CancellationToken) -> Outcome {
     let mut gateway = Gateway::new(models.limits.clone());
     let (finders, verifiers) = (gateway.chain(&models.finders), gateway.chain(&models.verifiers));
-    let (paths, batch_bytes) = (inputs.paths.clone(), batch::size(models));
+    let (paths, batch_bytes) = (inputs.paths.clone(), batch::size(&inputs.options));
     let is_recheck = inputs.earlier.doubted.is_some();
     let prepare = blocking(move || Engine::prepare(inputs, finders, verifiers, batch_bytes));
     let Some((engine, held, batches)) = cancel.run_until_cancelled(prepare).await else {
@@ -90,6 +93,7 @@ pub(super) async fn run(inputs: Inputs, models: &Models, cancel: &CancellationTo
             .entry(engine.plan.units[unit].path().to_owned())
             .or_insert_with(|| FileOutcome::CANCELLED.to_owned());
     }
+    outcome.calls = engine.plan.units.iter().flat_map(|unit| unit.calls.clone()).collect();
     outcome.models.extend(engine.finders.usage().models);
     Outcome { spend: engine.spend(), units: engine.plan.units.len(), cancelled, ..outcome }
 }
@@ -200,6 +204,7 @@ impl Engine {
         if let Some(Claim { finding, verdict: Verdict::Confirmed, .. }) = case.ruling.get()
             && !case.owners().is_empty()
             && !self.docket.is_dismissed(&finding.id)
+            && select::is_sure_to_show(&self.options.settings, finding)
             && !case.announced.swap(true, Ordering::Relaxed)
         {
             self.tell(Event::Finding(Box::new(finding.clone())));
@@ -284,7 +289,13 @@ impl Engine {
                     .map(|(_, claim)| claim.clone())
                     .collect();
                 let dropped = if unit == batch[0] { record.dropped.clone() } else { Vec::new() };
-                (self.plan.units[unit].key, Record { claims, dropped, ..record.clone() })
+                let walkthrough = record
+                    .walkthrough
+                    .iter()
+                    .filter(|(path, _)| path == self.plan.units[unit].path())
+                    .cloned()
+                    .collect();
+                (self.plan.units[unit].key, Record { claims, dropped, walkthrough, ..record.clone() })
             };
             self.tell(Event::Finished(batch.iter().map(record_of).collect()));
         }
@@ -292,6 +303,7 @@ impl Engine {
         outcome.summaries.push((batch[0], record.summary));
         outcome.dropped.extend(record.dropped);
         outcome.models.extend(record.models);
+        outcome.walkthrough.extend(record.walkthrough);
         self.progress(&mut outcome, batch);
     }
 

@@ -9,7 +9,7 @@ use super::ground::ground;
 use super::memory::Record;
 use super::prompt;
 use super::tools::{self, Closing, Report};
-use crate::finding::{Dropped, Finding};
+use crate::finding::{Dropped, DroppedBy, Finding};
 use crate::model::{Call, Conversation, Reserve};
 use crate::text::{clip, count, one_line};
 
@@ -19,16 +19,21 @@ pub(super) async fn find(
     batch: &[usize],
     with_related: bool,
 ) -> (Record, Result<(), Halt>) {
-    let units: Vec<_> = batch.iter().map(|&at| &engine.plan.units[at]).collect();
-    let opening = prompt::finder(&engine.source, &engine.options, &units, with_related);
-    let conversation = Conversation::new(prompt::FINDER.into(), tools::for_finder(), opening);
+    let opening = prompt::finder(
+        &engine.source,
+        &engine.options,
+        &engine.plan.select(batch),
+        &engine.docket.dismissals,
+        with_related,
+    );
+    let conversation = Conversation::new(prompt::FINDER.into(), tools::for_finder(&engine.options), opening);
     let mut finder =
         Finder { engine, batch, grounded: Mutex::default(), dropped: Vec::new(), malformed: Vec::new() };
     let closed = converse(engine, &engine.finders, conversation, &mut finder).await;
 
     let mut record = Record { dropped: finder.dropped, ..Record::default() };
     let outcome = closed.and_then(|closed| {
-        (record.summary, record.reads, record.models) =
+        ((record.summary, record.walkthrough), record.reads, record.models) =
             (closed.outcome, closed.reads, vec![closed.model.clone()]);
         let lost = count(finder.malformed.len(), "finding");
         let cause = format!(
@@ -53,7 +58,9 @@ struct Finder<'a> {
 }
 
 impl Role for Finder<'_> {
-    type Outcome = String;
+    /// The summary, and a line about each file.
+    type Outcome = (String, Vec<(String, String)>);
+    const MAY_RUN_TESTS: bool = true;
     const CLOSING_TOOL: &'static str = tools::SUBMIT_REVIEW;
 
     /// Conversations under way come before new ones, and verifying what was found before both.
@@ -85,9 +92,18 @@ impl Role for Finder<'_> {
         })
     }
 
-    fn close(&mut self, arguments: &str) -> Result<String, String> {
-        let Closing { summary } = tools::parse(arguments)?;
-        Ok(clip(summary.trim(), 1_000).into())
+    fn close(&mut self, arguments: &str) -> Result<Self::Outcome, String> {
+        let Closing { summary, files } = tools::parse(arguments)?;
+        let described = files.as_array().into_iter().flatten().filter_map(|file| {
+            Some((
+                tools::path(&self.engine.source, file["path"].as_str()?),
+                one_line(&clip(file["change"].as_str()?.trim(), 200)),
+            ))
+        });
+        let is_ours = |(path, _): &(String, String)| {
+            self.batch.iter().any(|&unit| self.engine.plan.units[unit].path() == path)
+        };
+        Ok((clip(summary.trim(), 1_000).into(), described.filter(is_ours).collect()))
     }
 }
 
@@ -103,7 +119,7 @@ impl Finder<'_> {
         self.dropped.retain(|dropped| dropped.title != title);
         let path = self.engine.plan.units[self.batch[0]].path().to_owned();
         let grounded = self.ground(call, report);
-        let dropped = |reason| Dropped { title, reason, path };
+        let dropped = |reason| Dropped { title, reason, path, by: DroppedBy::Doubt };
         let floor = self.engine.options.settings.min_confidence;
         match grounded {
             Err(error) => {

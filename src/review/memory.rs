@@ -16,6 +16,8 @@ pub struct Record {
     pub(super) claims: Vec<Claim>,
     pub(super) dropped: Vec<Dropped>,
     pub(super) summary: String,
+    /// A line about each file, with its path.
+    pub(super) walkthrough: Vec<(String, String)>,
     pub(super) models: Vec<String>,
 }
 
@@ -47,6 +49,8 @@ pub(super) enum Read {
     Lines { path: String, side: Side, first: u64, count: usize, digest: Digest },
     /// A tool call that must still give the same answer.
     Answer { tool: String, arguments: String, digest: Digest },
+    /// A run of the tests, which depends on everything.
+    Tests,
 }
 
 impl Record {
@@ -78,6 +82,7 @@ impl Read {
 
     pub(super) fn holds(&self, source: &Source) -> bool {
         match self {
+            Self::Tests => false,
             Self::Answer { tool, arguments, .. } => tools::run(source, tool, arguments).1 == *self,
             Self::Lines { path, side, first, count, digest } => {
                 source.snapshot.read(path, *side).is_some_and(|text| {

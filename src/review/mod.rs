@@ -26,6 +26,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
+use futures::future::{BoxFuture, Shared};
 use globset::GlobSet;
 use tokio_util::sync::CancellationToken;
 
@@ -39,6 +40,7 @@ use crate::repo::{Side, Snapshot};
 use crate::text::Digest;
 use docket::Docket;
 use engine::{Inputs, Outcome};
+use plan::Plan;
 use source::Source;
 use triage::Triage;
 
@@ -48,6 +50,7 @@ pub struct Options {
     pub reviewer: Reviewer,
     pub settings: Settings,
     pub rules: Rules,
+    pub tests: Option<Tests>,
     masker: Masker,
     skip: GlobSet,
     allow_secrets: GlobSet,
@@ -60,6 +63,21 @@ pub enum Reviewer {
     ChecksOnly,
     /// The user expects a model, and has none.
     Missing,
+}
+
+/// The tests as evidence.
+#[derive(Clone)]
+pub enum Tests {
+    /// Runs them when it is first awaited, and gives everyone that one result.
+    Run(Shared<BoxFuture<'static, Result<String, String>>>),
+    Output(String),
+}
+
+/// What a fresh review would begin by sending.
+pub struct Preview {
+    pub instructions: &'static str,
+    pub tools: String,
+    pub messages: Vec<String>,
 }
 
 /// What earlier reviews left.
@@ -133,10 +151,25 @@ pub async fn review(
 
 /// The keys under which the results of a snapshot's units would be kept.
 pub fn unit_keys(snapshot: Arc<Snapshot>, options: &Options) -> HashSet<Digest> {
-    let Reviewer::Models(models) = &options.reviewer else { return HashSet::new() };
+    if !matches!(options.reviewer, Reviewer::Models(_)) {
+        return HashSet::new();
+    }
+    Plan::whole(&Source::new(snapshot, options), options).units.iter().map(|unit| unit.key).collect()
+}
+
+pub fn preview(snapshot: Arc<Snapshot>, options: &Options, dismissed: &[Dismissal]) -> Preview {
     let source = Source::new(snapshot, options);
-    let paths: Vec<String> = Triage::new(&source, options).to_read().map(str::to_owned).collect();
-    plan::Plan::new(&source, options, &paths, batch::size(models)).units.iter().map(|unit| unit.key).collect()
+    let plan = Plan::whole(&source, options);
+    let batches = batch::pack(&source, &plan, &plan.all().collect::<Vec<_>>(), batch::size(options));
+    let message = |batch: &Vec<usize>| prompt::finder(&source, options, &plan.select(batch), dismissed, true);
+    let tools = tools::for_finder(options);
+    let tools =
+        tools.iter().map(|tool| format!("{}: {}\n{}\n", tool.name, tool.description, tool.parameters));
+    Preview {
+        instructions: prompt::FINDER,
+        tools: tools.collect::<Vec<_>>().concat(),
+        messages: batches.iter().map(message).collect(),
+    }
 }
 
 /// Gives those findings that have none their snippet, with credentials masked.
@@ -160,6 +193,7 @@ impl Options {
             reviewer,
             settings,
             rules,
+            tests: None,
             masker: Masker { known: config.secrets() },
             skip,
             allow_secrets,
@@ -168,11 +202,22 @@ impl Options {
 
     /// Equal for two sets of options only if they lead to the same review.
     pub fn digest(&self) -> Digest {
-        let Settings { related_code, skip, skip_docs_only, allow_secrets, .. } = &self.settings;
-        Digest::of([
-            self.method().to_string(),
-            format!("{:?}", (related_code, skip, skip_docs_only, allow_secrets, &self.rules.files)),
-        ])
+        let Settings {
+            related_code,
+            skip,
+            skip_docs_only,
+            allow_secrets,
+            min_severity,
+            max_nits,
+            max_pre_existing,
+            map,
+            ..
+        } = &self.settings;
+        let (what, shown) = (
+            (related_code, skip, skip_docs_only, allow_secrets),
+            (min_severity, max_nits, max_pre_existing, map),
+        );
+        Digest::of([self.method().to_string(), format!("{:?}", (what, shown, &self.rules))])
     }
 
     /// All that a unit's result rests on, apart from code and rules: the prompts and the models.
@@ -187,7 +232,15 @@ impl Options {
             Reviewer::ChecksOnly => ["checks only".to_owned(), String::new()],
             Reviewer::Missing => Default::default(),
         };
-        let strictness = format!("{:?}", (self.settings.verify_votes, self.settings.min_confidence));
+        let strictness = format!(
+            "{:?}",
+            (
+                self.settings.verify_votes,
+                self.settings.min_confidence,
+                &self.settings.focus,
+                self.tests.is_some()
+            )
+        );
         Digest::of([
             env!("CARGO_PKG_VERSION"),
             prompt::FINDER,

@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::source::Source;
+use super::triage::Triage;
 use super::unit::Unit;
-use super::{Options, related};
+use super::{Options, batch, related};
 use crate::finding::{Anchor, Finding};
 use crate::repo::{Change, Side};
 use crate::text::{Digest, overlap};
@@ -59,6 +60,16 @@ impl Plan {
         Self { units }
     }
 
+    /// Of all the files that a model is to read.
+    pub(super) fn whole(source: &Source, options: &Options) -> Self {
+        let paths: Vec<String> = Triage::new(source, options).to_read().map(str::to_owned).collect();
+        Self::new(source, options, &paths, batch::size(options))
+    }
+
+    pub(super) fn select(&self, batch: &[usize]) -> Vec<&Unit> {
+        batch.iter().map(|&at| &self.units[at]).collect()
+    }
+
     /// The one of `among` that a finding belongs to.
     pub(super) fn owner(
         &self,
@@ -100,6 +111,14 @@ fn key(source: &Source, options: &Options, method: Digest, unit: &Unit) -> Diges
     let own = [method.to_string(), unit.path().to_owned(), unit.text.to_string()];
     let rules =
         options.rules.files.iter().filter(|file| file.covers(unit.path())).map(|file| file.text.clone());
+    let rules = rules.chain(
+        options
+            .rules
+            .checklists
+            .iter()
+            .filter(|it| it.covers(unit.path()))
+            .map(|it| it.checklist.text.clone()),
+    );
     let related = unit.related.iter().flat_map(|excerpt| [excerpt.path.to_string(), excerpt.text(source)]);
     Digest::of(own.into_iter().chain(rules).chain(related).chain(unit.leads.clone()))
 }

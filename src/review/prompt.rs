@@ -2,22 +2,29 @@
 
 use std::collections::BTreeSet;
 
-use super::Options;
 use super::excerpt::{self, Excerpt, Marks};
 use super::source::Source;
 use super::unit::Unit;
-use crate::finding::{Anchor, Finding};
+use super::{Options, Tests};
+use crate::finding::{self, Anchor, Dismissal, Finding};
 use crate::repo::Side;
 use crate::text::{Digest, clip, count, one_line};
 
 pub(super) const FINDER: &str = include_str!("prompts/finder.md");
 pub(super) const VERIFIER: &str = include_str!("prompts/verifier.md");
 
+const MAX_LESSONS: usize = 15;
 const MAX_INTENT_BYTES: usize = 2_400;
 /// Lines shown around a place that a finding cites.
 const MARGIN: usize = 6;
 
-pub(super) fn finder(source: &Source, options: &Options, units: &[&Unit], with_related: bool) -> String {
+pub(super) fn finder(
+    source: &Source,
+    options: &Options,
+    units: &[&Unit],
+    dismissed: &[Dismissal],
+    with_related: bool,
+) -> String {
     let related: Vec<&Excerpt> =
         units.iter().filter(|_| with_related).flat_map(|unit| &unit.related).collect();
     let paths: BTreeSet<&str> = units.iter().map(|unit| unit.path()).collect();
@@ -31,10 +38,16 @@ pub(super) fn finder(source: &Source, options: &Options, units: &[&Unit], with_r
     let leads: BTreeSet<String> =
         units.iter().flat_map(|unit| &unit.leads).map(|lead| format!("- {lead}\n")).collect();
     let leads = enclose("leads", &leads.into_iter().collect::<String>());
-    format!(
-        "{}{}{code}{leads}Review the marked lines.{others}",
+    let before = [
+        checklists(options, &paths),
         rules(source, options, &paths),
-        intent(source)
+        lessons(source, dismissed, &paths),
+        intent(source),
+    ];
+    format!(
+        "{}{code}{leads}{}Review the marked lines.{others}",
+        before.concat(),
+        test_output(source, options)
     )
 }
 
@@ -70,11 +83,8 @@ pub(super) fn verifier(
     };
     let earlier = enclose("earlier-findings", &listed.collect::<String>());
     let report = enclose("report", &source.masker.mask("", &report(finding)));
-    format!(
-        "{}{}{code}{earlier}{report}Judge this report.{compare}",
-        rules(source, options, &paths),
-        intent(source)
-    )
+    let (rules, tests) = (rules(source, options, &paths), test_output(source, options));
+    format!("{rules}{}{code}{tests}{earlier}{report}Judge this report.{compare}", intent(source))
 }
 
 fn report(finding: &Finding) -> String {
@@ -108,7 +118,55 @@ fn rules(source: &Source, options: &Options, paths: &BTreeSet<&str>) -> String {
     let texts = files.map(|file| {
         format!("{}{}\n", excerpt::heading(&file.path, "for its folder and those below"), file.text)
     });
-    enclose("repository-rules", &source.masker.mask("", &texts.collect::<String>()))
+    let focus = options
+        .settings
+        .focus
+        .iter()
+        .map(|focus| format!("{}{focus}\n", excerpt::heading("The user's rule", "for this review")));
+    enclose("repository-rules", &source.masker.mask("", &texts.chain(focus).collect::<String>()))
+}
+
+fn checklists(options: &Options, paths: &BTreeSet<&str>) -> String {
+    let applied = options.rules.checklists.iter().filter(|it| paths.iter().any(|path| it.covers(path)));
+    let mut lines: Vec<String> = applied
+        .map(|it| format!("Typical mistakes in {}: {}\n\n", it.checklist.name, it.checklist.text))
+        .collect();
+    lines.dedup();
+    lines.concat()
+}
+
+/// Dismissals in these files, and then those in files of their kind that came with a reason.
+fn lessons(source: &Source, dismissed: &[Dismissal], paths: &BTreeSet<&str>) -> String {
+    let is_here = |it: &&Dismissal| paths.contains(it.finding.path());
+    let is_alike = |it: &&Dismissal| {
+        it.reason.is_some()
+            && paths.iter().any(|path| path.rsplit('.').next() == it.finding.path().rsplit('.').next())
+    };
+    let chosen =
+        dismissed.iter().filter(is_here).chain(dismissed.iter().filter(|it| !is_here(it) && is_alike(it)));
+    let line = |Dismissal { finding, reason }: &Dismissal| {
+        let reason =
+            reason.as_ref().map(|reason| format!(" Reason: {}", clip(reason, 300))).unwrap_or_default();
+        one_line(&format!("- {}: {}.{reason}", finding.path(), finding.title)) + "\n"
+    };
+    let lines: String =
+        chosen.filter(|it| it.finding.source == finding::Source::Model).take(MAX_LESSONS).map(line).collect();
+    let lead = if lines.is_empty() {
+        ""
+    } else {
+        "The user dismissed these findings. Don't raise them, or others to which the same reason applies.\n"
+    };
+    format!("{lead}{}", enclose("dismissed", &source.masker.mask("", &lines)))
+}
+
+/// What the tests printed, if they have run.
+fn test_output(source: &Source, options: &Options) -> String {
+    let output = match &options.tests {
+        Some(Tests::Output(output)) => Some(output),
+        Some(Tests::Run(run)) => run.peek().and_then(|result| result.as_ref().ok()),
+        None => None,
+    };
+    enclose("test-output", &source.masker.mask("", output.map_or("", String::as_str)))
 }
 
 /// The messages share one allowance, so a long branch gives little more than its subject lines.

@@ -7,8 +7,8 @@ use super::engine::Outcome;
 use super::memory::Verdict;
 use super::source::Source;
 use super::{Options, Reviewer};
-use crate::config::{SET_UP_A_MODEL, steers_review};
-use crate::finding::{Dropped, FileOutcome, FileStatus, Finding, Review};
+use crate::config::{SET_UP_A_MODEL, Settings, steers_review};
+use crate::finding::{Dropped, DroppedBy, FileOutcome, FileStatus, Finding, Review, Severity};
 use crate::text::{count, one_line};
 
 /// A reader takes in a few summaries. Of a change with more parts, the rest are counted.
@@ -23,8 +23,8 @@ pub(super) fn review(
     mut outcome: Outcome,
 ) -> Review {
     let mut dropped = std::mem::take(&mut outcome.dropped);
-    let mut drop = |finding: &Finding, reason: String| {
-        dropped.push(Dropped { title: finding.title.clone(), reason, path: finding.cause.clone() });
+    let mut drop = |finding: &Finding, by: DroppedBy, reason: String| {
+        dropped.push(Dropped { title: finding.title.clone(), reason, path: finding.cause.clone(), by });
     };
     let mut findings = checked;
     for case in docket.owned(|_| true) {
@@ -33,7 +33,9 @@ pub(super) fn review(
             None => (Finding { verified: false, ..case.filed.clone() }, Verdict::Open(None)),
         };
         match verdict {
-            Verdict::Rejected(reason) => drop(&finding, format!("{}: {reason}", Dropped::BY_VERDICT)),
+            Verdict::Rejected(reason) => {
+                drop(&finding, DroppedBy::Verdict, format!("the verifier rejected it: {reason}"));
+            }
             Verdict::Confirmed => findings.push(finding),
             Verdict::Open(cause) => {
                 if let Some(cause) = cause {
@@ -53,11 +55,26 @@ pub(super) fn review(
     findings.retain(|finding| {
         let is_dismissed = docket.is_dismissed(&finding.id);
         if is_dismissed {
-            drop(finding, format!("{} as {}", Dropped::BY_DISMISSAL, finding.id));
+            drop(finding, DroppedBy::Dismissal, format!("dismissed as {}", finding.id));
         }
         !is_dismissed && ids.insert(finding.id.clone())
     });
 
+    let mut notes = notes(source, options);
+    for (setting, over) in
+        over_the_limits(&options.settings, &mut findings).into_iter().filter(|(_, over)| !over.is_empty())
+    {
+        notes.push(format!(
+            "`{setting}` hides {}; `--format json` lists them.",
+            count(over.len(), "more finding")
+        ));
+        for finding in &over {
+            drop(finding, DroppedBy::Limit, format!("over the limit that `{setting}` sets"));
+        }
+    }
+    outcome.calls.retain(|_| options.settings.map);
+    outcome.calls.sort();
+    outcome.calls.dedup();
     outcome.models.sort();
     outcome.models.dedup();
     let mut review = Review {
@@ -65,7 +82,8 @@ pub(super) fn review(
         head: source.snapshot.head.clone(),
         summary: summary(&mut outcome.summaries),
         files: files.into_iter().map(|file| account(file, options, &outcome)).collect(),
-        notes: notes(source, options),
+        notes,
+        calls: outcome.calls,
         models: outcome.models,
         findings,
         dropped,
@@ -78,13 +96,36 @@ pub(super) fn review(
     review
 }
 
+/// Whether no limit can take a finding away again.
+pub(super) fn is_sure_to_show(settings: &Settings, finding: &Finding) -> bool {
+    !finding.pre_existing && finding.severity <= settings.min_severity.min(Severity::Warning)
+}
+
+/// Takes out the findings that a setting hides, keeping the best.
+fn over_the_limits(settings: &Settings, findings: &mut Vec<Finding>) -> [(&'static str, Vec<Finding>); 3] {
+    findings.sort_by(|a, b| {
+        (!a.verified, a.severity).cmp(&(!b.verified, b.severity)).then(b.confidence.total_cmp(&a.confidence))
+    });
+    let mut beyond = |most: usize, is_limited: &dyn Fn(&Finding) -> bool| {
+        let mut room = 0..most;
+        findings.extract_if(.., |finding| is_limited(finding) && room.next().is_none()).collect()
+    };
+    [
+        ("min_severity", beyond(0, &|it| it.severity > settings.min_severity)),
+        ("max_pre_existing", beyond(settings.max_pre_existing, &|it| it.pre_existing)),
+        ("max_nits", beyond(settings.max_nits, &|it| it.severity == Severity::Nit)),
+    ]
+}
+
 fn account(file: FileOutcome, options: &Options, outcome: &Outcome) -> FileOutcome {
     let (status, reason) = match (&options.reviewer, outcome.failures.get(&file.path)) {
         _ if file.status != FileStatus::Reviewed => return file,
         (Reviewer::ChecksOnly, _) => (FileStatus::Skipped, "checked without a model"),
         (Reviewer::Missing, _) => (FileStatus::Failed, SET_UP_A_MODEL),
         (Reviewer::Models(_), Some(cause)) => (FileStatus::Failed, cause.as_str()),
-        (Reviewer::Models(_), None) => return file,
+        (Reviewer::Models(_), None) => {
+            return FileOutcome { summary: outcome.walkthrough.get(&file.path).cloned(), ..file };
+        }
     };
     FileOutcome { status, reason: Some(reason.to_owned()), ..file }
 }

@@ -34,7 +34,7 @@ impl Triage {
                 (_, None) => (FileStatus::Reviewed, None),
             };
             let version = change.new.as_ref().map(|text| text.version().digest());
-            FileOutcome { path: change.path.clone(), status, reason, version }
+            FileOutcome { path: change.path.clone(), status, reason, version, summary: None }
         };
         Self { files: source.changes_in_scope().par_iter().copied().map(outcome).collect() }
     }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::excerpt::{Excerpt, FileDiff};
 use super::source::Source;
 use crate::code::{Kind, Outline};
+use crate::finding::Call;
 use crate::repo::{Change, Side};
 use crate::text::{Digest, Hunk, Lines, Row};
 
@@ -27,6 +28,8 @@ pub(super) struct Unit {
     pub related: Vec<Excerpt>,
     /// Doubts that the related code raises, for the finder to settle.
     pub leads: Vec<String>,
+    /// The uses of what it changes that are among the related code.
+    pub calls: Vec<Call>,
     /// Its old and new text.
     pub text: Digest,
     /// All that its result rests on.
@@ -115,6 +118,7 @@ impl Unit {
             shown,
             related,
             leads: Vec::new(),
+            calls: Vec::new(),
             text,
             key: text,
             span,

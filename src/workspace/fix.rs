@@ -20,10 +20,10 @@ pub struct Fixed {
 }
 
 /// A file as it was when its fixes were worked out.
-struct Original {
+pub(super) struct Original {
     bytes: Vec<u8>,
     /// In UTF-8, if the file is in UTF-16.
-    layout: Layout,
+    pub layout: Layout,
 }
 
 impl Workspace {
@@ -78,7 +78,7 @@ fn fixable(finding: &Finding) -> Result<&Finding> {
 }
 
 /// A copy beside `file`, with its mode and owner, ready to take its place in one step.
-fn stage(file: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
+pub(super) fn stage(file: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
     let metadata = file.metadata()?;
     ensure!(!metadata.permissions().readonly(), "it is read-only");
     let mut copy = NamedTempFile::with_prefix_in(".proofmark-", file.parent().context("it has no folder")?)?;
@@ -95,7 +95,7 @@ fn stage(file: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
 }
 
 impl Original {
-    fn new(bytes: Vec<u8>) -> Self {
+    pub(super) fn new(bytes: Vec<u8>) -> Self {
         let layout = if utf_16(&bytes).is_some() {
             Layout::new(text::decode(&bytes).into_owned())
         } else {
@@ -104,7 +104,7 @@ impl Original {
         Self { bytes, layout }
     }
 
-    fn encode(&self, edited: Vec<u8>) -> Vec<u8> {
+    pub(super) fn encode(&self, edited: Vec<u8>) -> Vec<u8> {
         let Some(to_bytes) = utf_16(&self.bytes) else { return edited };
         format!("\u{feff}{}", text::decode(&edited)).encode_utf16().flat_map(to_bytes).collect()
     }

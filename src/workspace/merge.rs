@@ -44,8 +44,10 @@ pub(super) fn merge(
 
     let mut files: HashMap<String, FileOutcome> = HashMap::new();
     for change in &snapshot.changes {
-        let (path, reason) = (change.path.clone(), Some("outside the paths that were asked for".into()));
-        files.insert(path.clone(), FileOutcome { path, status: FileStatus::Skipped, reason, version: None });
+        files.insert(
+            change.path.clone(),
+            FileOutcome::unread(&change.path, FileStatus::Skipped, "outside the paths that were asked for"),
+        );
     }
     files.extend(
         stored.files.into_iter().filter(|file| !has_left(&file.path)).map(|file| (file.path.clone(), file)),

@@ -7,6 +7,8 @@ mod recheck;
 mod round;
 mod run;
 mod store;
+mod teach;
+mod testing;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,6 +19,8 @@ use anyhow::{Context, Result, anyhow, bail};
 pub use fix::Fixed;
 pub use round::{Brief, RoundOutcome};
 pub use run::Job;
+pub use teach::RULE_FILE;
+pub use testing::{Cell, Testing, confine};
 
 use crate::config::{Config, Environment, Layer, REPOSITORY_FILE};
 use crate::finding::{Dismissal, Finding, Follower, Review};

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::Workspace;
 use crate::config::Environment;
-use crate::finding::Dropped;
+
 use crate::github::{Draft, Pull, Remote, Terms};
 use crate::repo::Snapshot;
 use crate::review::blocking;
@@ -21,14 +21,13 @@ impl Workspace {
         let review = self.findings()?.context("this branch has no review yet; review it first")?;
         let unfiltered = self.store.review(&self.place()?)?.map(|saved| saved.review).unwrap_or_default();
         // A finding that is dismissed, or mended here and not yet there, still stands on the pull request.
-        let has_dismissals = unfiltered.findings.len() > review.findings.len()
-            || review.dropped.iter().any(Dropped::is_by_dismissal);
+        let hides_findings = unfiltered.findings.len() > review.findings.len() || review.hides_findings();
         let pull = match number {
             Some(number) => Pull::numbered(Remote::all(&self.repository)?, number, environment).await?,
             None => Pull::of_branch(&self.repository, environment).await?,
         };
         let head = self.snapshot_of(&pull, &pull.facts.head.sha).await?;
-        Draft::new(pull, &head, &review, Terms { request_changes, has_dismissals, ..Terms::default() }).await
+        Draft::new(pull, &head, &review, Terms { request_changes, hides_findings, ..Terms::default() }).await
     }
 
     pub(super) async fn snapshot_of(&self, pull: &Pull, head: &str) -> Result<Snapshot> {

@@ -35,7 +35,8 @@ impl Workspace {
         };
         let workspace = self.clone();
         let prepared =
-            blocking(move || workspace.prepare(&Job { target, checks_only, fresh: false }, &config)).await?;
+            blocking(move || workspace.prepare(&Job { target, checks_only, ..Job::default() }, &config))
+                .await?;
         let earlier = Earlier {
             doubted: Some(finding.id.clone()),
             carry: Carry::These([finding.id.clone()].into()),

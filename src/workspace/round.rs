@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
-use super::Workspace;
+use super::{Testing, Workspace};
 use crate::config::{Config, Layer, REPOSITORY_FILE, Rules};
 use crate::finding::{Review, Severity};
 use crate::github::{Draft, Ledger, Pull, Terms};
@@ -18,6 +18,7 @@ use crate::review::{self, Carry, Earlier, Events, Options, Record, blocking};
 pub struct Brief {
     pub flags: Layer,
     pub checks_only: bool,
+    pub testing: Testing,
     /// Read everything again.
     pub fresh: bool,
     /// Take this commit as reviewed, and not the head of the last complete round.
@@ -58,7 +59,8 @@ impl Workspace {
                 base.read(path).ok()?.map(Arc::new)
             })
         };
-        let options = Options::new(&config, rules(&snapshot), !brief.checks_only)?;
+        let mut options = Options::new(&config, rules(&snapshot), !brief.checks_only)?;
+        options.tests = self.tests(&brief.testing, &config, &snapshot)?;
 
         let since = match &brief.since {
             Some(revision) => Some(self.repository.commit(revision)?.unwrap_or_else(|| revision.clone())),
@@ -75,9 +77,10 @@ impl Workspace {
             };
         }
         let is_same_method = |before: &Snapshot| {
-            let then =
-                Options::new(&config, rules(before), !brief.checks_only).map(|options| options.digest());
-            brief.since.is_some() || then.ok() == ledger.last_complete(&pull).map(|round| round.method)
+            let mut then = options.clone();
+            then.rules = rules(before);
+            brief.since.is_some()
+                || ledger.last_complete(&pull).is_some_and(|round| round.method == then.digest())
         };
         let before = before.filter(is_same_method).map(Arc::new);
         let read = match before.clone().zip(Some(options.clone())) {

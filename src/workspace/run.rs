@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 use tokio_util::sync::CancellationToken;
 
 use super::store::{Place, Saved};
-use super::{Workspace, merge, without_dismissed};
+use super::{Testing, Workspace, merge, without_dismissed};
 use crate::config::{Config, Rules};
 use crate::finding::{Dismissal, Review, Spend};
 use crate::repo::{NewSide, Snapshot, Target, is_within};
-use crate::review::{self, Carry, Earlier, Event, Events, Options, blocking};
+use crate::review::{self, Carry, Earlier, Event, Events, Options, Preview, blocking};
 use crate::text::Digest;
 
 /// A review to run.
@@ -20,6 +20,7 @@ pub struct Job {
     pub checks_only: bool,
     /// Reuse nothing.
     pub fresh: bool,
+    pub testing: Testing,
 }
 
 pub(super) struct Prepared {
@@ -48,8 +49,9 @@ impl Workspace {
         };
         let dismissed: Vec<String> =
             prepared.dismissed.iter().map(|dismissal| dismissal.finding.id.clone()).collect();
-        let unchanged =
-            prepared.saved.as_ref().filter(|saved| saved.inputs == Some(prepared.inputs) && !job.fresh);
+        let unchanged = prepared.saved.as_ref().filter(|saved| {
+            saved.inputs == Some(prepared.inputs) && !job.fresh && prepared.options.tests.is_none()
+        });
         let mut review = if let Some(Saved { review, .. }) = unchanged {
             let review = without_dismissed(review.clone(), &dismissed);
             Review {
@@ -94,10 +96,16 @@ impl Workspace {
         Ok(review)
     }
 
+    /// What a fresh review would begin by sending. It needs no model.
+    pub fn preview(&self, job: &Job, config: &Config) -> Result<Preview> {
+        let prepared = self.prepare(job, config)?;
+        Ok(review::preview(prepared.snapshot, &prepared.options, &prepared.dismissed))
+    }
+
     pub(super) fn prepare(&self, job: &Job, config: &Config) -> Result<Prepared> {
         let remembered = || anyhow::Ok((self.place()?, self.store.dismissals()?));
         let (snapshot, remembered) = rayon::join(|| self.repository.snapshot(&job.target), remembered);
-        let (snapshot, (place, dismissed)) = (snapshot?, remembered?);
+        let (snapshot, (place, dismissed)) = (Arc::new(snapshot?), remembered?);
         for path in &job.target.paths {
             let is_changed = snapshot
                 .changes
@@ -108,8 +116,9 @@ impl Workspace {
             }
         }
         let paths = snapshot.changes.iter().map(|change| change.path.as_str());
-        let options =
+        let mut options =
             Options::new(config, Rules::load(paths, |path| self.text(path).map(Arc::new)), !job.checks_only)?;
+        options.tests = self.tests(&job.testing, config, &snapshot)?;
         let is_ours = !matches!(job.target.new, NewSide::Commit(_))
             || self.repository.commit("HEAD")?.as_ref() == Some(&snapshot.head);
         let place = is_ours.then_some(place);
@@ -117,7 +126,7 @@ impl Workspace {
         let digests = [snapshot.digest(), options.digest()].map(String::from);
         let inputs =
             Digest::of(digests.iter().chain(dismissed.iter().map(|dismissal| &dismissal.finding.id)));
-        Ok(Prepared { snapshot: Arc::new(snapshot), options, place, saved, dismissed, inputs })
+        Ok(Prepared { snapshot, options, place, saved, dismissed, inputs })
     }
 
     pub(super) fn earlier(&self, prepared: &Prepared, dismissed: &[String]) -> Earlier {

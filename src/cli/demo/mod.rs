@@ -72,21 +72,7 @@ fn create(folder: &Path) -> Result<()> {
     let repository = Repository::create(folder)?;
     let commit = |files: &[(&str, &str)], message: &str| {
         files.iter().try_for_each(|(path, text)| fs::write(folder.join(path), text))?;
-        repository.run(&["add", "--all", "--force"])?;
-        // The user's identity, signing key and hooks have no business here.
-        let settings = [
-            "user.name=Proofmark demo",
-            "user.email=demo@example.invalid",
-            "commit.gpgSign=false",
-            "core.hooksPath=no-hooks",
-        ];
-        let command = settings.into_iter().flat_map(|setting| ["-c", setting]).chain([
-            "commit",
-            "--quiet",
-            "--message",
-            message,
-        ]);
-        repository.run(&command.collect::<Vec<_>>())
+        repository.commit_all(message)
     };
     commit(&MAIN, "Open the shop")?;
     repository.run(&["checkout", "--quiet", "-b", "coupons"])?;
@@ -96,5 +82,5 @@ fn create(folder: &Path) -> Result<()> {
     let payments = format!(
         "\"\"\"Settings for the payment provider.\"\"\"\n\nCURRENCY = \"eur\"\nAPI_KEY = \"sk_live_{token}\"\n"
     );
-    commit(&[("shop/payments.py", &payments)], "Configure the payment provider").map(drop)
+    commit(&[("shop/payments.py", &payments)], "Configure the payment provider")
 }

@@ -16,6 +16,7 @@ use super::unit::Unit;
 use crate::code::{
     Affinity, Codebase, File, Index, Kind, Mentions, Receiver, Reference, Symbol, Use, Wanted, occurrences,
 };
+use crate::finding::Call;
 use crate::text::{Lines, one_line};
 use subject::{Fate, Subject};
 
@@ -186,7 +187,7 @@ impl Share<'_> {
                 .collect::<Vec<_>>()
         };
         let mut chosen = [likely(&uses, MAX_BROKEN_USES), likely(&tests, 2)].concat();
-        chosen.retain(|it| self.take(call_site(it, 0)));
+        chosen.retain(|it| self.take_use(subject, it, 0));
         let (name, home) = (&subject.symbol.definition().name, self.unit.path());
         let what = if subject.fate == Fate::Removed { "is gone from" } else { "has a new signature in" };
         let lead = format!("`{name}` {what} {home}, and lines that the change leaves alone may use it in");
@@ -207,8 +208,24 @@ impl Share<'_> {
         let (new, old): (Vec<&Use>, Vec<&Use>) =
             uses.iter().filter(|it| it.affinity >= floor).partition(|it| self.is_added(it));
         for found in old.into_iter().take(enough).chain(new.into_iter().take(1)) {
-            self.take(call_site(found, usize::from(is_function)));
+            self.take_use(subject, found, usize::from(is_function));
         }
+    }
+
+    fn take_use(&mut self, subject: &Subject, found: &Use, after: usize) -> bool {
+        if found.affinity >= Affinity::Likely {
+            let caller = found
+                .file
+                .outline
+                .enclosing(found.line)
+                .next()
+                .map_or(found.file.path.to_string(), |it| format!("{} in {}", it.name, found.file.path));
+            self.unit.calls.push(Call {
+                changed: format!("{} in {}", subject.symbol.definition().name, self.unit.path()),
+                caller,
+            });
+        }
+        self.take(call_site(found, after))
     }
 
     fn is_added(&self, found: &Use) -> bool {

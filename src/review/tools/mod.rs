@@ -13,11 +13,13 @@ pub(super) use report::{Citation, Closing, Decision, Place, Report, Ruling};
 
 use super::memory::Read;
 use super::source::Source;
+use super::{Options, Tests};
 use crate::model::{Tool, Usable, parameters};
 use crate::repo::Side;
 use crate::text::{Text, clip};
 
 pub(super) const REPORT_FINDING: &str = "report_finding";
+pub(super) const RUN_TESTS: &str = "run_tests";
 pub(super) const SUBMIT_REVIEW: &str = "submit_review";
 pub(super) const SUBMIT_VERDICT: &str = "submit_verdict";
 
@@ -56,14 +58,16 @@ static READERS: LazyLock<[(Tool, Run); 5]> = LazyLock::new(|| {
     ]
 });
 
-pub(super) fn for_finder() -> Arc<[Tool]> {
-    static TOOLS: LazyLock<Arc<[Tool]>> = LazyLock::new(|| {
-        with_readers([
-            tool::<Report>(REPORT_FINDING, "Report one defect.", Usable::AnyNumberOfTimes),
-            tool::<Closing>(SUBMIT_REVIEW, "End the review, after any findings.", Usable::OnceAtTheEnd),
-        ])
-    });
-    Arc::clone(&TOOLS)
+pub(super) fn for_finder(options: &Options) -> Arc<[Tool]> {
+    #[derive(JsonSchema)]
+    struct Nothing {}
+    let description = "Run the repository's tests on the changed code. They run once, and may take minutes.";
+    let tests = matches!(options.tests, Some(Tests::Run(_)))
+        .then(|| tool::<Nothing>(RUN_TESTS, description, Usable::ForItsResult));
+    with_readers(tests.into_iter().chain([
+        tool::<Report>(REPORT_FINDING, "Report one defect.", Usable::AnyNumberOfTimes),
+        tool::<Closing>(SUBMIT_REVIEW, "End the review, after any findings.", Usable::OnceAtTheEnd),
+    ]))
 }
 
 pub(super) fn for_verifier() -> Arc<[Tool]> {

@@ -52,6 +52,18 @@ pub(in crate::review) struct Place {
 pub(in crate::review) struct Closing {
     /// What this part of the change does, in a sentence or two. No findings and no verdict.
     pub summary: String,
+    // Taken in any form, since a walkthrough must not fail a review.
+    #[serde(default)]
+    #[schemars(with = "Vec<Described>")]
+    pub files: serde_json::Value,
+}
+
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Described {
+    path: String,
+    /// What changed in it, in one line.
+    change: String,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -1,0 +1,96 @@
+//! The step between us and the tests. It is a process of its own, which has none of our environment,
+//! since a confined process can still read the memory of those confined with it.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus};
+
+use anyhow::{Context, Result};
+
+/// A command, and the folders that concern it.
+#[derive(clap::Args)]
+pub struct Cell {
+    #[arg(long)]
+    write: PathBuf,
+    #[arg(long)]
+    read: Vec<PathBuf>,
+    /// The user's, of which only the toolchains can be read.
+    #[arg(long)]
+    home: OsString,
+    /// The work tree, which holds ignored files and the git directory.
+    #[arg(long)]
+    shun: PathBuf,
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+}
+
+pub fn confine(cell: &Cell) -> Result<ExitStatus> {
+    #[cfg(target_os = "linux")]
+    linux::restrict(cell)?;
+    Command::new(&cell.command[0])
+        .args(&cell.command[1..])
+        .status()
+        .with_context(|| format!("could not run {}", cell.command[0].display()))
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::path::{Path, PathBuf};
+
+    use anyhow::{Result, ensure};
+    use landlock::{
+        ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
+        path_beneath_rules,
+    };
+
+    use super::Cell;
+
+    /// Landlock keeps other processes' environments and memory in `/proc` closed by itself.
+    const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /snap /proc /sys";
+    const DEVICES: &str = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/shm";
+    /// Programs and package caches, without the files beside them that hold logins.
+    const IN_HOME: &str = ".cargo/bin .cargo/registry .cargo/git .rustup .pyenv .rbenv .nvm .volta .bun/bin .asdf .sdkman \
+        .local/lib .local/share/uv/python .local/share/mise .m2/repository .gradle/caches .gradle/wrapper go/pkg/mod";
+
+    pub(super) fn restrict(cell: &Cell) -> Result<()> {
+        let (abi, home) = (ABI::V6, Path::new(&cell.home));
+        let programs: Vec<PathBuf> =
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+        let toolchains = IN_HOME
+            .split(' ')
+            .map(|folder| home.join(folder))
+            .chain(programs)
+            .chain(std::env::var_os("VIRTUAL_ENV").map(Into::into));
+        let private: Vec<PathBuf> = [home, &cell.shun].iter().flat_map(|it| it.canonicalize()).collect();
+        let wanted = SYSTEM.split(' ').map(PathBuf::from).chain(toolchains).filter(|it| it.is_absolute());
+        let readable = wanted
+            .flat_map(|folder| folder.canonicalize())
+            .flat_map(|folder| without(folder, &private))
+            .chain(cell.read.clone());
+        let writable = DEVICES.split(' ').map(PathBuf::from).chain([cell.write.clone()]);
+        let ruleset = Ruleset::default()
+            .handle_access(AccessFs::from_all(abi))?
+            .scope(Scope::from_all(abi))?
+            .create()?;
+        let ruleset = ruleset.add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?;
+        let status =
+            ruleset.add_rules(path_beneath_rules(writable, AccessFs::from_all(abi)))?.restrict_self()?;
+        ensure!(
+            status.ruleset != RulesetStatus::NotEnforced,
+            "this kernel has no Landlock, so the tests were not run; run them yourself, and pass --test-output"
+        );
+        Ok(())
+    }
+
+    /// Landlock can only allow, so a folder that holds a private one is allowed piece by piece.
+    fn without(folder: PathBuf, private: &[PathBuf]) -> Vec<PathBuf> {
+        if private.contains(&folder) {
+            Vec::new()
+        } else if private.iter().any(|it| it.starts_with(&folder)) {
+            let inside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+            inside.filter(|path| !path.is_symlink()).flat_map(|path| without(path, private)).collect()
+        } else {
+            vec![folder]
+        }
+    }
+}
