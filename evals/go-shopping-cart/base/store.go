@@ -1,0 +1,25 @@
+package cart
+
+import "errors"
+
+var (
+	ErrNoCart = errors.New("no such cart")
+	ErrClosed = errors.New("store is closed")
+)
+
+type Item struct{ Cents, Count int }
+
+type Store struct {
+	carts map[string][]Item
+}
+
+func (s *Store) Load(id string) ([]Item, error) {
+	if s.carts == nil {
+		return nil, ErrClosed
+	}
+	items, ok := s.carts[id]
+	if !ok {
+		return nil, ErrNoCart
+	}
+	return items, nil
+}

@@ -1,0 +1,5 @@
+public enum Status {
+    REQUESTED,
+    RECEIVED,
+    REFUNDED
+}

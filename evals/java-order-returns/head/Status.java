@@ -1,0 +1,6 @@
+public enum Status {
+    REQUESTED,
+    AWAITING_INSPECTION,
+    RECEIVED,
+    REFUNDED
+}

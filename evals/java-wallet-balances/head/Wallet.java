@@ -1,0 +1,27 @@
+import java.util.ArrayList;
+import java.util.List;
+
+public final class Wallet {
+    private record Entry(Unit unit, long amount) {}
+
+    private final List<Entry> entries = new ArrayList<>();
+
+    public void post(String currency, long amount) {
+        entries.add(new Entry(Unit.of(currency), amount));
+    }
+
+    public int size() {
+        return entries.size();
+    }
+
+    public long balance(String currency) {
+        Unit unit = Unit.of(currency);
+        long total = 0;
+        for (Entry entry : entries) {
+            if (entry.unit() == unit) {
+                total = Math.addExact(total, entry.amount());
+            }
+        }
+        return total;
+    }
+}

@@ -1,0 +1,10 @@
+import params
+import stats
+
+
+def loans(db, query):
+    try:
+        wanted = params.parse(query)
+    except ValueError:
+        return 400, {"error": "bad parameters"}
+    return 200, stats.loan_counts(db, wanted.year)

@@ -1,0 +1,17 @@
+"""Word frequencies, without regard to case."""
+
+import re
+from collections import Counter
+
+WORD = re.compile(r"[^\W\d_]+")
+
+
+def words(text):
+    return [match.casefold() for match in WORD.findall(text)]
+
+
+def count(lines):
+    counts = Counter()
+    for line in lines:
+        counts.update(words(line))
+    return counts

@@ -1,0 +1,5 @@
+mod class;
+mod queue;
+
+pub use class::Class;
+pub use queue::Queue;

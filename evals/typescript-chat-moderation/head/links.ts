@@ -1,0 +1,9 @@
+const LINK = /https?:\/\/\S+/gi;
+
+export function hasLink(text: string): boolean {
+  return LINK.test(text);
+}
+
+export function hideLinks(text: string): string {
+  return text.replace(LINK, "[link]");
+}

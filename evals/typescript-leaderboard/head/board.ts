@@ -1,0 +1,15 @@
+import { Scores } from "./scores";
+
+export function board(scores: Scores): string[] {
+  const entries = scores.all();
+  entries.sort((a, b) => b.points - a.points || a.round - b.round);
+  return entries.map(
+    (entry, index) => `${index + 1}. ${entry.team}: ${entry.points}`,
+  );
+}
+
+/** One line for the foot of the screen. */
+export function ticker(scores: Scores): string {
+  const entry = scores.latest();
+  return entry ? `${entry.team} scored ${entry.points}` : "No scores yet";
+}

@@ -1,0 +1,15 @@
+export interface Employee {
+  id: number;
+  desk: string;
+  salary: number;
+}
+
+export type Routes = Record<string, () => unknown>;
+
+export function routes(staff: Employee[]): Routes {
+  return {
+    "/directory": () => staff.map(({ id, desk }) => ({ id, desk })),
+    "/admin/headcount": () => ({ count: staff.length }),
+    "/admin/salaries": () => staff.map(({ id, salary }) => ({ id, salary })),
+  };
+}
