@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Sourced by the test scripts, from the project's root.
 
 tools=${PROOFMARK_TOOLS:-$PWD/target/tools}

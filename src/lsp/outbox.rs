@@ -72,6 +72,10 @@ impl Outbox {
 }
 
 pub(super) fn as_message(text: &str) -> String {
-    // VS Code makes a link of `[text](target)` in a message, and a target may be a command.
-    format!("Proofmark: {}", printable(text).replace("](", "] ("))
+    format!("Proofmark: {}", without_links(text))
+}
+
+/// VS Code makes a link of `[text](target)` in a message, and a target may be a command.
+pub(super) fn without_links(text: &str) -> String {
+    printable(text).replace("](", "] (")
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tower_lsp_server::ls_types as lsp;
 
-use super::outbox::{Outbox, RunState, Status};
+use super::outbox::{Outbox, RunState, Status, without_links};
 use super::server::Backend;
 use crate::review::{Event, Tally};
 use crate::text::thousands;
@@ -66,7 +66,7 @@ impl Progress {
             (tally.done * 100).checked_div(tally.total).and_then(|percent| percent.try_into().ok());
         let report = lsp::WorkDoneProgressReport {
             cancellable: Some(true),
-            message: Some(tally.to_string()),
+            message: Some(without_links(&tally.to_string())),
             percentage,
         };
         self.send(lsp::WorkDoneProgress::Report(report));

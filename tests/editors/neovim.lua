@@ -106,7 +106,7 @@ end
 
 step('the command completes, and names its subcommands', function()
   same(package.loaded['proofmark.server'], nil)
-  local all = { 'cancel', 'file', 'publish', 'quickfix', 'report', 'review' }
+  local all = { 'cancel', 'file', 'publish', 'quickfix', 'report', 'review', 'tests' }
   same(vim.fn.getcompletion('Proofmark ', 'cmdline'), all)
   same(vim.fn.getcompletion('Proofmark re', 'cmdline'), { 'report', 'review' })
   vim.cmd('Proofmark revue')
@@ -239,4 +239,18 @@ step('the health check passes without a model, and names a wrong option', functi
   holds(health(), 'vim.g.proofmark.autostart is not an option')
 end)
 
-vim.cmd('wqall')
+step('publishing asks first', function()
+  vim.cmd('silent wall')
+  local question
+  vim.lsp.handlers['window/showMessageRequest'] = function(_, params)
+    question = params.message
+    return params.actions[1]
+  end
+  vim.cmd('Proofmark publish')
+  await(function()
+    return last_message():match('Posted 1 finding')
+  end, 'Posted 1 finding')
+  holds(question, '1 finding goes to town/library#7')
+end)
+
+vim.cmd('qall!')

@@ -27,6 +27,7 @@ export function registerCommands(
         ? server.execute('proofmark.review', { uri: file.toString() })
         : vscode.window.showInformationMessage('Proofmark: open the file that you want reviewed.');
     },
+    reviewWithTests: () => server.execute('proofmark.review', { tests: true }),
     cancelReview: () => server.execute('proofmark.cancel'),
     publishReview: () => server.execute('proofmark.publish', activeRepository()),
     showReport: () => server.execute('proofmark.report', activeRepository()),

@@ -10,6 +10,8 @@ export interface Argument {
   /** A file or folder. With an id, it says which repository is meant. */
   uri?: string;
   id?: string;
+  /** Lets the model run the tests, in this one review. */
+  tests?: boolean;
   token?: string;
 }
 

@@ -1,4 +1,4 @@
-// A first run, from an untrusted folder to a saved fix. `vs_code` in tests/editors/main.rs starts it in a
+// A first run, from an untrusted folder to a published review. `vs_code` in tests/editors/main.rs starts it in a
 // repository with a scripted model, and checks the file and the stored findings afterwards.
 
 import assert from 'node:assert/strict';
@@ -37,6 +37,7 @@ await inWorkbench(environment, async (workbench) => {
   await readLog(workbench);
   await readReport(workbench);
   await seeWalkthrough(workbench);
+  await publish(workbench);
 });
 
 /** @param {Workbench} workbench */
@@ -158,4 +159,12 @@ async function seeWalkthrough(workbench) {
     await workbench.command('Proofmark: Get Started');
     await heading.waitFor({ timeout: 3000 });
   });
+}
+
+/** @param {Workbench} workbench */
+async function publish(workbench) {
+  await workbench.command('Proofmark: Publish Review');
+  const question = workbench.message('1 finding goes to town/library#7');
+  await question.getByRole('button', { name: 'Publish', exact: true }).click();
+  await workbench.message('Posted 1 finding').waitFor();
 }

@@ -23,9 +23,10 @@ end
 ---Runs one of the server's commands. The server itself reports the outcome.
 ---@param name string
 ---@param uri string? What it is about, if not the whole repository.
-local function execute(name, uri)
+---@param tests boolean? Lets the model run the tests.
+local function execute(name, uri, tests)
   with_server(function(client)
-    local argument = { uri = uri or vim.uri_from_fname(client.root_dir) }
+    local argument = { uri = uri or vim.uri_from_fname(client.root_dir), tests = tests }
     client:exec_cmd({ title = name, command = 'proofmark.' .. name, arguments = { argument } })
   end)
 end
@@ -43,6 +44,10 @@ function subcommands.file()
   else
     fail('this buffer is not a file in a git repository')
   end
+end
+
+function subcommands.tests()
+  execute('review', nil, true)
 end
 
 function subcommands.cancel()
