@@ -43,6 +43,8 @@ mod linux {
         path_beneath_rules,
     };
 
+    use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
+
     use super::Cell;
 
     /// Landlock keeps other processes' environments and memory in `/proc` closed by itself.
@@ -53,6 +55,9 @@ mod linux {
         .local/lib .local/share/uv/python .local/share/mise .m2/repository .gradle/caches .gradle/wrapper go/pkg/mod";
 
     pub(super) fn restrict(cell: &Cell) -> Result<()> {
+        // Root could read any process's environment, whatever Landlock says, and most containers run as root.
+        let none = CapabilitySet::empty();
+        set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
         let (abi, home) = (ABI::V6, Path::new(&cell.home));
         let programs: Vec<PathBuf> =
             std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();

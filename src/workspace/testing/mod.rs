@@ -139,7 +139,7 @@ async fn watch(mut command: Command, limit: Duration) -> Result<(String, String)
     let reading = tokio::spawn(reading);
     let ending = match tokio::time::timeout(limit, child.wait()).await {
         Ok(status) => status?.code().map_or("was killed".into(), |code| format!("ended with status {code}")),
-        Err(_) => format!("was stopped after {} seconds", limit.as_secs()),
+        Err(_) => format!("was stopped after {}", text::count(limit.as_secs().try_into()?, "second")),
     };
     drop(group);
     // A process that has left the group may hold the pipe open for ever.
