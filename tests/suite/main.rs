@@ -5,6 +5,7 @@ mod support;
 
 mod checks;
 mod editor;
+mod eval;
 mod faults;
 mod findings;
 mod fixes;
@@ -16,4 +17,8 @@ mod related;
 mod reuse;
 mod review;
 mod rounds;
+mod rules;
+mod settings;
+#[cfg(target_os = "linux")]
+mod testing;
 mod tools;

@@ -36,6 +36,8 @@ pub struct Forge {
     /// Answers for the next requests to create a review, each with whether the review is made all the same.
     pub mishaps: Vec<(u16, &'static str, bool)>,
     bare: PathBuf,
+    /// The head when the pull request was opened.
+    head: String,
 }
 
 impl Sandbox {
@@ -51,6 +53,7 @@ impl Sandbox {
             head_owner: "town",
             base_branch: "main",
             bare,
+            head: self.git(&["rev-parse", "topic"]),
             ..Forge::default()
         };
         let state = Arc::new(Mutex::new(forge));
@@ -103,13 +106,13 @@ impl Forge {
     pub fn note(&self, login: &str, body: &str) -> Value {
         let association = if login == "visitor" { "NONE" } else { "MEMBER" };
         let id = format!("note-{}-{}", self.reviews.len(), self.threads.len());
-        json!({"id": id, "body": body, "url": "https://github.invalid/review", "author": {"login": login, "__typename": "User"}, "authorAssociation": association})
+        json!({"id": id, "body": body, "url": "https://github.invalid/review", "author": {"login": login, "__typename": "User"}, "authorAssociation": association, "originalCommit": {"oid": self.head}})
     }
 
     pub fn say(&mut self, login: &str, comment: &Value) {
         self.threads.push(json!({
             "id": format!("thread-{}", self.threads.len()), "path": comment["path"], "line": comment["line"],
-            "startLine": comment["start_line"], "diffSide": comment["side"].as_str().unwrap_or("RIGHT"),
+            "startLine": comment["start_line"], "originalLine": comment["line"], "diffSide": comment["side"].as_str().unwrap_or("RIGHT"),
             "isResolved": false, "viewerCanResolve": true, "resolvedBy": null,
             "comments": {"nodes": [self.note(login, comment["body"].as_str().unwrap())]},
         }));
