@@ -20,6 +20,12 @@ impl Symbol {
         definitions.filter(move |(_, it)| is_real(it)).map(|(at, _)| Self { file: file.clone(), at })
     }
 
+    /// The innermost function that holds a line.
+    pub fn function_at(file: &File, line: usize) -> Option<Self> {
+        let function = file.outline.enclosing(line).find(|it| it.kind == Kind::Function)?;
+        Self::such_that(file, |it| it.name_at == function.name_at).next()
+    }
+
     pub fn definition(&self) -> &Definition {
         &self.file.outline.definitions[self.at]
     }

@@ -42,6 +42,20 @@ impl Excerpt {
         Self { path: Arc::clone(path), lines: start..end.min(start + MAX_SIGNATURE_LINES) }
     }
 
+    /// The decorators and attributes right above a definition, which change what it means.
+    pub(super) fn attributes(file: &FileDiff, definition: &Definition) -> Self {
+        let above = (definition.lines.start..definition.signature.start).rev();
+        let count = above
+            .take_while(|&line| {
+                ["@", "#["].iter().any(|mark| file.new.line(line).trim_start().starts_with(mark))
+            })
+            .count();
+        Self {
+            path: Arc::clone(&file.path),
+            lines: definition.signature.start - count..definition.signature.start,
+        }
+    }
+
     pub(super) fn text(&self, source: &Source) -> String {
         source
             .text(&self.path, Side::New)

@@ -110,7 +110,12 @@ impl Unit {
         let line =
             shown.iter().rev().filter(|&&row| !file.is_blank(row)).find_map(|&row| file.rows[row].new_line());
         let headers = line.into_iter().flat_map(|line| outline.enclosing(line));
-        let related = headers.map(|definition| Excerpt::signature(&file.path, definition)).collect();
+        let related = headers
+            .flat_map(|definition| {
+                [Excerpt::attributes(file, definition), Excerpt::signature(&file.path, definition)]
+            })
+            .filter(|it| !it.lines.is_empty())
+            .collect();
         let span = rows[0]..rows[rows.len() - 1] + 1;
         Self {
             file: Arc::clone(file),

@@ -27,6 +27,7 @@ const MAX_BYTES: usize = 12_000;
 const BODY_PERCENT: usize = 35;
 /// A longer function is shown by its signature.
 const MAX_BODY_LINES: usize = 30;
+const MAX_NEIGHBOUR_LINES: usize = 12;
 const MAX_BROKEN_USES: usize = 6;
 
 /// The names that tie a unit to the rest of the code.
@@ -53,7 +54,8 @@ pub(super) fn attach(source: &Source, units: &mut [Unit]) {
     let index = Index { codebase: source, mentions: Mentions::gather(source, &origins, &wanted(&ties)) };
     units.par_iter_mut().zip(&ties).with_max_len(1).for_each(|(unit, ties)| {
         let own: usize = unit.changed.iter().map(|&row| unit.file.bytes(row)).sum();
-        let mut share = Share { index: &index, unit, left: (BASE_BYTES + own).min(MAX_BYTES) };
+        let mut share =
+            Share { index: &index, unit, holders: Vec::new(), left: (BASE_BYTES + own).min(MAX_BYTES) };
         share.fill(ties);
     });
     for unit in units.iter_mut().filter(|unit| !unit.leads.is_empty()) {
@@ -109,6 +111,8 @@ fn wanted<'a>(all: &'a [Ties]) -> Wanted<'a> {
 struct Share<'a> {
     index: &'a Index<'a, Source>,
     unit: &'a mut Unit,
+    /// The functions that hold the uses taken so far.
+    holders: Vec<Symbol>,
     /// In bytes.
     left: usize,
 }
@@ -137,11 +141,22 @@ impl Share<'_> {
         for (_, symbol) in &definitions {
             self.take(heading(symbol));
         }
-        for (_, symbol) in definitions.iter().filter(|(is_worth_reading, _)| *is_worth_reading) {
+        let worth_reading = definitions
+            .iter()
+            .filter(|(is_worth_reading, _)| *is_worth_reading)
+            .map(|(_, symbol)| (symbol.clone(), MAX_BODY_LINES));
+        // A short caller says what it does with the result, and a short method what it expects of a field.
+        let around: Vec<Symbol> = std::mem::take(&mut self.holders)
+            .into_iter()
+            .chain(definitions.iter().flat_map(|(_, field)| self.sharers(field)))
+            .collect();
+        for (symbol, most) in
+            worth_reading.chain(around.into_iter().map(|symbol| (symbol, MAX_NEIGHBOUR_LINES)))
+        {
             let body =
                 Excerpt { path: Arc::clone(&symbol.file.path), lines: symbol.definition().lines.clone() };
             let bytes = self.cost(&body);
-            if body.lines.len() <= MAX_BODY_LINES && bytes <= for_bodies && self.take([body]) {
+            if body.lines.len() <= most && bytes <= for_bodies && self.take([body]) {
                 for_bodies -= bytes;
             }
         }
@@ -167,7 +182,7 @@ impl Share<'_> {
         found.truncate(if best >= Affinity::Plain { 2 } else { 3 });
         let constructor = found[0].1.constructor().filter(|_| reference.is_call);
         let rank = |(at, (_, symbol)): (usize, (Affinity, Symbol))| {
-            (is_sure && at == 0 && (reference.is_call || symbol.definition().kind == Kind::Value), symbol)
+            (is_sure && at == 0 && (reference.is_call || symbol.definition().kind != Kind::Type), symbol)
         };
         found.into_iter().enumerate().map(rank).chain(constructor.map(|it| (false, it))).collect()
     }
@@ -225,7 +240,23 @@ impl Share<'_> {
                 caller,
             });
         }
+        self.holders.extend(
+            Symbol::function_at(&found.file, found.line).filter(|_| found.affinity >= Affinity::Likely),
+        );
         self.take(call_site(found, after))
+    }
+
+    /// Up to two other functions of this file that use one of its fields.
+    fn sharers(&self, field: &Symbol) -> Vec<Symbol> {
+        let (file, definition) = (&field.file, field.definition());
+        let is_ours =
+            *file.path == *self.unit.path() && definition.kind == Kind::Value && definition.owner.is_some();
+        let lines = occurrences(file.text.as_str(), &definition.name)
+            .filter(|_| is_ours)
+            .map(|at| file.text.line_at(at));
+        let functions =
+            lines.filter(|&line| !self.unit.shows(line)).filter_map(|line| Symbol::function_at(file, line));
+        functions.filter(|it| it.definition().owner == definition.owner).take(2).collect()
     }
 
     fn is_added(&self, found: &Use) -> bool {

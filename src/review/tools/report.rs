@@ -52,6 +52,7 @@ pub(in crate::review) struct Place {
 pub(in crate::review) struct Closing {
     /// What this part of the change does, in a sentence or two. No findings and no verdict.
     pub summary: String,
+    /// One for each file that you reviewed.
     // Taken in any form, since a walkthrough must not fail a review.
     #[serde(default)]
     #[schemars(with = "Vec<Described>")]
