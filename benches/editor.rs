@@ -13,13 +13,13 @@ use support::{Client, Reply, close};
 
 const FUNCTIONS: usize = 2_000;
 
-fn report(what: &str, runs: usize, mut work: impl FnMut(usize)) {
+/// `work` gives the moment at which it was done.
+fn report(what: &str, runs: usize, mut work: impl FnMut(usize) -> Instant) {
     let time = |run| {
         // People pause between keys, and the server's caches go cold meanwhile.
         std::thread::sleep(Duration::from_millis(5));
         let started = Instant::now();
-        work(run);
-        started.elapsed()
+        work(run) - started
     };
     let mut times: Vec<Duration> = (0..runs).map(time).collect();
     times.sort();
@@ -30,22 +30,27 @@ fn type_and_ask(client: &mut Client, when: &str) {
     let path = shelf_path(0);
     let (uri, diagnostic) = (client.uri(&path), client.diagnostics[&client.uri(&path)][50].clone());
     report(&format!("Keystroke to diagnostics{when}"), 500, |run| {
-        // Each tenth key is Enter, which moves the findings below it.
-        let place = json!({"line": run * 19 / 5 * 5 + run / 10 + 4, "character": 0});
+        // Twenty keys in each of 25 places. Each tenth is Enter, which moves the findings below it.
+        let place = json!({"line": run / 20 * 400 + run / 10 + 4, "character": 0});
         let change =
             json!({"range": {"start": place, "end": place}, "text": if run % 10 == 9 { "\n" } else { " " }});
-        let before = client.pushes;
+        let version = json!(run + 1_000 * (when.len() + 1));
         client.notify(
             "textDocument/didChange",
-            &json!({"textDocument": {"uri": uri, "version": run + 2 + before}, "contentChanges": [change]}),
+            &json!({"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]}),
         );
-        client.until("diagnostics", |client| client.pushes > before);
+        client.until("diagnostics", |client| {
+            client.pushed.as_ref().is_some_and(|(pushed, _)| *pushed == version)
+        });
+        client.pushed.take().unwrap().1
     });
-    report(&format!("Code actions{when}"), 500, |_| assert!(!client.actions(&path, &diagnostic).is_empty()));
+    report(&format!("Code actions{when}"), 500, |_| {
+        client.actions(&path, &diagnostic).first().map(|_| Instant::now()).unwrap()
+    });
     let position =
         json!({"textDocument": {"uri": uri}, "position": client.diagnostics[&uri][50]["range"]["start"]});
     report(&format!("Hover{when}"), 500, |_| {
-        assert!(client.request("textDocument/hover", &position).is_object());
+        client.request("textDocument/hover", &position).as_object().map(|_| Instant::now()).unwrap()
     });
 }
 
@@ -70,7 +75,10 @@ fn main() {
         sandbox.model((0..100).map(|at| shelf_bug(0, at * 20).with("replacement", "    return height")));
     println!("| | Median | p99 |\n|---|---|---|");
     let mut clients = Vec::new();
-    report("Start to `initialize` answered", 20, |_| clients.push(Client::start(&sandbox)));
+    report("Start to `initialize` answered", 20, |_| {
+        clients.push(Client::start(&sandbox));
+        Instant::now()
+    });
     clients.clear();
     sandbox.review(&[], 1);
 

@@ -110,16 +110,21 @@ pub fn main() -> ExitCode {
             Err(error) => Err(error),
         },
         Command::Demo(arguments) => demo::run(&arguments),
-        Command::Lsp { .. } => {
-            block_on(crate::lsp::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::current()))
-                .map(|()| Exit::Success)
-        }
+        Command::Lsp { .. } => serve(),
     };
     let exit = outcome.unwrap_or_else(|error| {
         output::error(&error);
         Exit::CouldNotStart
     });
     ExitCode::from(exit as u8)
+}
+
+/// The protocol needs one thread. Reviews have their own.
+fn serve() -> Result<Exit> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(crate::lsp::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::current()));
+    runtime.shutdown_background();
+    Ok(Exit::Success)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Exit> {
@@ -132,7 +137,7 @@ fn workspace() -> Result<Workspace> {
     Workspace::open(&std::env::current_dir().context("the current folder is gone")?, Environment::current())
 }
 
-/// Ends without waiting for background work, such as a read of standard input.
+/// Ends without waiting for background work.
 fn block_on<T>(future: impl Future<Output = T>) -> Result<T> {
     // The heavy work is on other threads, so two are enough on any machine.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;

@@ -141,9 +141,9 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
         // A replacement may repeat the original, or the lines after it. Whichever of the two
         // is followed by more of the old file is the one that stands here.
         let agreement = |end: usize| now[end..].iter().zip(following).take_while(|(a, b)| a == b).count();
-        let unfixed = intact(anchor, version, map).map(|lines| (agreement(lines.end), old.len()));
+        let unfixed = || intact(anchor, version, map).map(|lines| (agreement(lines.end), old.len()));
         let fixed_at = |start: usize| {
-            now[start..].starts_with(new) && Some((agreement(start + new.len()), new.len())) > unfixed
+            now[start..].starts_with(new) && Some((agreement(start + new.len()), new.len())) > unfixed()
         };
         let window = map.window(&anchor.lines);
         let only_deletes = new.is_empty() || copies(old, new).next().is_some();

@@ -4,6 +4,7 @@
 //! through one queue, so that the client hears of things in the order in which they happened.
 
 mod actions;
+mod background;
 mod commands;
 mod diagnostics;
 mod document;

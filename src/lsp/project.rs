@@ -23,6 +23,8 @@ pub(super) struct Project {
     pub review: Option<Review>,
     /// What the running review has confirmed so far.
     pub live: Vec<Finding>,
+    /// `live` has grown since the findings were last followed.
+    pub has_news: bool,
     /// Both of those on today's text.
     pub findings: Vec<Finding>,
     pub published: Published,
@@ -43,6 +45,7 @@ impl Project {
             workspace,
             client_root,
             is_folder: false,
+            has_news: false,
             review,
             live,
             findings,
@@ -102,7 +105,7 @@ impl Project {
         }
         let stamp = self.workspace.stamp();
         if stamp == self.stamp {
-            return Ok(!outdated.is_empty());
+            return Ok(self.has_news || !outdated.is_empty());
         }
         self.stamp = stamp;
         self.branch = self.workspace.repository.branch()?;
@@ -122,6 +125,7 @@ impl Project {
 
     /// Moves the findings onto today's text.
     pub(super) fn follow(&mut self) {
+        self.has_news = false;
         let wanted: BTreeSet<&str> =
             self.reviewed().flat_map(Finding::anchors).map(|anchor| anchor.path.as_str()).collect();
         let is_known = |path: &str| self.open.contains_key(path) || self.closed.contains_key(path);

@@ -35,7 +35,7 @@ pub(super) fn publish(
         };
     }
     let poster = backend.clone();
-    backend.spawn(async move {
+    backend.spawn_in_background(async move {
         if let Err(error) = ask_and_post(&poster, &workspace, &environment, is_confirmed).await {
             poster.state().outbox.error(&error);
         }

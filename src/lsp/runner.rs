@@ -67,7 +67,7 @@ pub(super) fn request(backend: &Backend, requests: Vec<Request>) {
         }
     }
     if is_idle {
-        backend.spawn(work(backend.clone()));
+        backend.spawn_in_background(work(backend.clone()));
     }
 }
 
@@ -218,7 +218,9 @@ fn events(backend: Backend, root: PathBuf, branch: Option<String>, progress: Arc
         {
             project.live.retain(|other| other.id != finding.id);
             project.live.push(*finding);
-            diagnostics::refresh(project, &progress.outbox);
+            project.has_news = true;
+            // Left to the protocol's thread, which then takes a burst of findings as one.
+            backend.wake.notify_one();
         }
     })
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde_json::Value;
+use tokio::sync::Notify;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types as lsp;
@@ -12,7 +13,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use super::document::Columns;
 use super::outbox::Outbox;
 use super::state::State;
-use super::{actions, commands, hover, runner};
+use super::{actions, background, commands, hover, runner};
 use crate::config::Environment;
 
 /// How soon a review in a terminal, a checkout or an edit on disk shows. Looking costs a few
@@ -23,6 +24,8 @@ const POLL: Duration = Duration::from_millis(400);
 pub(super) struct Backend {
     state: Arc<Mutex<State>>,
     ended: CancellationToken,
+    /// Ends the wait for the next look around.
+    pub wake: Arc<Notify>,
     pub publishing: Arc<tokio::sync::Mutex<()>>,
 }
 
@@ -31,6 +34,7 @@ impl Backend {
         Self {
             state: Arc::new(Mutex::new(State::new(Outbox::new(client), environment))),
             ended: CancellationToken::new(),
+            wake: Arc::default(),
             publishing: Arc::default(),
         }
     }
@@ -42,6 +46,17 @@ impl Backend {
     /// Runs a task that ends with the server at the latest.
     pub(super) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
         tokio::spawn(self.ended.clone().run_until_cancelled_owned(task));
+    }
+
+    /// The same, for work that takes long.
+    pub(super) fn spawn_in_background(&self, task: impl Future<Output = ()> + Send + 'static) {
+        let task = async {
+            task.await;
+            // Its last tasks and threads let go of their part a moment later.
+            tokio::time::sleep(POLL).await;
+            background::release_memory();
+        };
+        background::RUNTIME.spawn(self.ended.clone().run_until_cancelled_owned(task));
     }
 
     pub(super) fn stop_guard(&self) -> DropGuard {
@@ -82,7 +97,7 @@ impl LanguageServer for Backend {
         let backend = self.clone();
         self.spawn(async move {
             loop {
-                tokio::time::sleep(POLL).await;
+                tokio::time::timeout(POLL, backend.wake.notified()).await.ok();
                 backend.state().catch_up();
             }
         });

@@ -52,7 +52,12 @@ impl Layout {
                 .strip_suffix(std::slice::from_ref(&(self.bytes.len()..self.bytes.len())))
                 .unwrap_or(&self.lines);
             let lines = lines.iter().map(|line| &self.bytes[line.clone()]);
-            Version::of(lines.map(String::from_utf8_lossy))
+            // One check of the whole file costs far less than one for each line.
+            if str::from_utf8(&self.bytes).is_ok() {
+                Version::of(lines)
+            } else {
+                Version::of(lines.map(|line| String::from_utf8_lossy(line).into_owned()))
+            }
         })
     }
 

@@ -20,9 +20,9 @@ pub struct Version {
 }
 
 impl Version {
-    pub fn of<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> Self {
-        let hashes = lines.into_iter().map(|line| xxh3_64(line.as_ref().as_bytes()));
-        Self::from_bytes(&hashes.flat_map(u64::to_le_bytes).collect::<Vec<_>>())
+    pub fn of<T: AsRef<[u8]>>(lines: impl IntoIterator<Item = T>) -> Self {
+        let hashes = lines.into_iter().map(|line| xxh3_64(line.as_ref()));
+        Self::from_bytes(hashes.map(u64::to_le_bytes).collect::<Vec<_>>().as_flattened())
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::Uri;
@@ -17,8 +17,8 @@ pub struct Client {
     pub capabilities: Value,
     /// By URI.
     pub diagnostics: HashMap<String, Vec<Value>>,
-    /// How many times diagnostics have come.
-    pub pushes: usize,
+    /// The version that the latest diagnostics were for, and when they came.
+    pub pushed: Option<(Value, Instant)>,
     /// Every other notification and request from the server: its method and parameters.
     pub heard: Vec<(String, Value)>,
     /// The title of the button to press when the server asks.
@@ -26,7 +26,7 @@ pub struct Client {
     root: PathBuf,
     /// By URI, each with its version.
     buffers: HashMap<String, (String, i64)>,
-    messages: Receiver<Value>,
+    messages: Receiver<(Instant, Value)>,
     responses: HashMap<i64, Value>,
     next_id: i64,
 }
@@ -44,14 +44,14 @@ impl Client {
         std::thread::spawn(move || {
             std::iter::from_fn(|| receive(&mut output)).try_for_each(|message| sender.send(message))
         });
-        let (capabilities, diagnostics, pushes, heard, choice, buffers, responses, next_id) =
+        let (capabilities, diagnostics, pushed, heard, choice, buffers, responses, next_id) =
             Default::default();
         let root = sandbox.root.clone();
         let mut client = Self {
             server,
             capabilities,
             diagnostics,
-            pushes,
+            pushed,
             heard,
             choice,
             root,
@@ -219,13 +219,13 @@ impl Client {
         }
     }
 
-    fn handle(&mut self, mut message: Value) {
+    fn handle(&mut self, (at, mut message): (Instant, Value)) {
         if message["method"] == "textDocument/publishDiagnostics" {
             let Value::Array(diagnostics) = message["params"]["diagnostics"].take() else {
                 panic!("no diagnostics")
             };
             self.diagnostics.insert(message["params"]["uri"].as_str().unwrap().into(), diagnostics);
-            self.pushes += 1;
+            self.pushed = Some((message["params"]["version"].take(), at));
             return;
         }
 
@@ -309,11 +309,11 @@ impl Drop for Client {
     }
 }
 
-fn receive(output: &mut impl BufRead) -> Option<Value> {
+fn receive(output: &mut impl BufRead) -> Option<(Instant, Value)> {
     let headers: Vec<String> =
         output.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let mut body =
         vec![0; headers.iter().find_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok())?];
     output.read_exact(&mut body).ok()?;
-    serde_json::from_slice(&body).ok()
+    Some((Instant::now(), serde_json::from_slice(&body).ok()?))
 }
