@@ -41,9 +41,9 @@ impl Repository {
         })
     }
 
-    /// The default branch's local and remote copies.
+    /// The default branch's local and remote copies, and the branch that the checkout is stacked on.
     fn default_branches(&self, from_checkout: bool) -> Result<Vec<String>> {
-        let format = "--format=%(refname) %(symref) %(HEAD)";
+        let format = "--format=%(refname) %(symref) %(upstream) %(HEAD)";
         let listing = self.git.text(&["for-each-ref", format, "refs/heads", "refs/remotes"])?;
         let refs: Vec<Vec<&str>> = listing.lines().map(|line| line.split(' ').collect()).collect();
         let branch_of = |full: &str| match full.strip_prefix("refs/remotes/") {
@@ -59,10 +59,15 @@ impl Repository {
                 refs.iter().filter(|row| branch_of(row[0]).as_ref() == Some(&name)).collect();
             // On the default branch itself, the work is what has not been pushed.
             if from_checkout && copies.len() > 1 {
-                copies.retain(|row| row.get(2) != Some(&"*"));
+                copies.retain(|row| row.get(3) != Some(&"*"));
             }
             if !copies.is_empty() {
-                return Ok(copies.iter().map(|row| row[0].to_owned()).collect());
+                // A stacked branch tracks the local one below it.
+                let current = refs.iter().find(|row| from_checkout && row.get(3) == Some(&"*"));
+                let below = current
+                    .map(|row| row[2])
+                    .filter(|it| it.starts_with("refs/heads/") && refs.iter().any(|row| row[0] == *it));
+                return Ok(copies.iter().map(|row| row[0]).chain(below).map(str::to_owned).collect());
             }
         }
         bail!(

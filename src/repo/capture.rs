@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 
 use super::git::{self, Objects};
@@ -12,6 +12,8 @@ use super::snapshot::Tree;
 use super::{Change, MAX_FILE_BYTES, NewSide, Repository, Snapshot, Target, Unreadable, ignored, renames};
 use crate::text::{self, Text};
 
+/// Far past what any budget covers, and usually a folder that should be ignored.
+const MAX_CHANGED_FILES: usize = 50_000;
 const MAX_MESSAGES: &str = "--max-count=30";
 
 impl Repository {
@@ -39,6 +41,7 @@ impl Repository {
         self.overlay(&mut entries, buffers, &tree)?;
         entries.retain(|_, entry| entry.old != entry.new);
 
+        refuse_too_many(&entries)?;
         let attributes = self.git.attributes(&entries, target.trusted.as_deref())?;
         let hidden = ignored::by_base(self, &entries, &tree)?;
         let reader = Reader { repository: self, objects: &tree.objects, buffers };
@@ -124,6 +127,21 @@ impl Repository {
     }
 }
 
+fn refuse_too_many(entries: &Entries) -> Result<()> {
+    if entries.len() <= MAX_CHANGED_FILES {
+        return Ok(());
+    }
+    let tops: Vec<&str> =
+        entries.keys().map(|path| path.split_inclusive('/').next().unwrap_or_default()).collect();
+    let most = tops.chunk_by(PartialEq::eq).max_by_key(|paths| paths.len()).expect("there are many");
+    let [all, there, limit] =
+        [entries.len(), most.len(), MAX_CHANGED_FILES].map(|number| text::thousands(number as u64));
+    bail!(
+        "{all} files have changed, {there} of them under {}, and the limit is {limit}; add what is built to .gitignore, or name a nearer --base",
+        most[0]
+    )
+}
+
 struct Reader<'a> {
     repository: &'a Repository,
     objects: &'a Objects,
@@ -167,7 +185,7 @@ impl Reader<'_> {
             Source::Absent => Ok(None),
             Source::Symlink(_) => Err(Unreadable::Symlink),
             Source::Repository(_) => Err(Unreadable::Repository),
-            Source::Disk => self.repository.read(git::os_path(&entry.raw_path)),
+            Source::Disk => self.repository.read_file(&git::os_path(&entry.raw_path)),
             Source::Buffer if self.buffers[path].len() as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
             Source::Buffer => Ok(Some(self.buffers[path].as_bytes().into())),
             Source::Blob { id, .. } => match self.objects.read(id, MAX_FILE_BYTES) {

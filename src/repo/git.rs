@@ -95,6 +95,21 @@ pub(super) fn name(raw: &[u8]) -> String {
         .collect()
 }
 
+/// The bytes that [`name`] spelled out.
+pub(super) fn raw_name(name: &str) -> Vec<u8> {
+    let mut parts = name.split(r"\x");
+    let first = parts.next().unwrap_or_default().as_bytes().to_vec();
+    let unescape = |part: &str| match part
+        .get(..2)
+        .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+        .filter(|byte| !byte.is_ascii())
+    {
+        Some(byte) => [&[byte], &part.as_bytes()[2..]].concat(),
+        None => [br"\x", part.as_bytes()].concat(),
+    };
+    first.into_iter().chain(parts.flat_map(unescape)).collect()
+}
+
 #[cfg(unix)]
 pub(super) fn os_path(raw: &[u8]) -> PathBuf {
     Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(raw)).to_owned()

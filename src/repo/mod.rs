@@ -177,9 +177,18 @@ impl Repository {
         Some(names.collect::<Option<Vec<_>>>()?.join("/"))
     }
 
+    /// The file that one of our names stands for, relative to the root.
+    pub fn file_of(&self, path: &str) -> PathBuf {
+        let is_spelled_out = path.contains(r"\x") && self.root().join(path).symlink_metadata().is_err();
+        if is_spelled_out { git::os_path(&git::raw_name(path)) } else { path.into() }
+    }
+
     /// A work-tree file's bytes, or `None` if it isn't there. Never reads through a symlink.
-    pub fn read(&self, path: impl AsRef<Path>) -> Result<Option<Vec<u8>>, Unreadable> {
-        let path = path.as_ref();
+    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>, Unreadable> {
+        self.read_file(&self.file_of(path))
+    }
+
+    fn read_file(&self, path: &Path) -> Result<Option<Vec<u8>>, Unreadable> {
         if !path.components().all(|component| matches!(component, Component::Normal(_))) {
             return Ok(None);
         }

@@ -47,7 +47,8 @@ impl Workspace {
         // Every file is written out before any is replaced, so that a full disk changes nothing.
         let mut staged = Vec::new();
         for (path, edits) in fix.by_file() {
-            let (original, file) = (&originals[path], self.repository.root().join(path));
+            let (original, file) =
+                (&originals[path], self.repository.root().join(self.repository.file_of(path)));
             let copy = stage(&file, &original.encode(original.layout.apply(&edits)))
                 .with_context(|| format!("could not write {path}"))?;
             staged.push((path, file, copy));

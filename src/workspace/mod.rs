@@ -57,7 +57,12 @@ impl Workspace {
 
     /// The branch's stored review, on the text that was reviewed, less what has been dismissed.
     pub fn stored(&self) -> Result<Option<Review>> {
-        let Some(saved) = self.store.review(&self.place()?)? else { return Ok(None) };
+        let Some(saved) = self.store.review(&self.place()?)? else {
+            return self
+                .store
+                .take_notice()
+                .map_or(Ok(None), |notice| Err(anyhow!("{notice} Review the branch again.")));
+        };
         Ok(Some(without_dismissed(saved.review, &self.store.dismissed_ids()?)))
     }
 

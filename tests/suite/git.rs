@@ -130,3 +130,103 @@ fn a_review_changes_neither_the_work_tree_nor_the_index() {
     assert_eq!(std::fs::read(sandbox.root.join(".git/index")).unwrap(), index);
     assert_eq!(sandbox.git(&["status", "--porcelain", "--ignored"]), "");
 }
+
+#[test]
+fn partial_sparse_and_windows_style_clones_are_reviewed() {
+    for options in [&["--filter=blob:none"][..], &["--config", "core.autocrlf=true"]] {
+        let mut sandbox = Sandbox::branch(
+            &[&BASE[..], &[("guide/a.md", "A\n")]].concat(),
+            &[(PATH, &[LOANS, OWED].concat())],
+        );
+        clone(&mut sandbox, options);
+        sandbox.git(&["sparse-checkout", "set", "--sparse-index", "library"]);
+        finds_the_bug(&mut sandbox);
+    }
+}
+
+#[test]
+fn sha_256_and_reftable_repositories_are_reviewed() {
+    let mut sandbox = Sandbox::new();
+    std::fs::remove_dir_all(sandbox.root.join(".git")).unwrap();
+    sandbox.set("GIT_DEFAULT_HASH", "sha256");
+    // A git from before 2.45 ignores this, and can't meet such a repository either.
+    sandbox.set("GIT_DEFAULT_REF_FORMAT", "reftable");
+    sandbox.git(&["init", "--quiet"]);
+    sandbox.commit(&BASE);
+    sandbox.git(&["checkout", "--quiet", "-b", "topic"]);
+    sandbox.commit(&[(PATH, &[LOANS, OWED].concat())]);
+    finds_the_bug(&mut sandbox);
+}
+
+#[test]
+fn the_default_branch_itself_is_reviewed_with_no_commit_one_or_unpushed_ones() {
+    let mut sandbox = Sandbox::new();
+    sandbox.write(PATH, [LOANS, OWED].concat());
+    finds_the_bug(&mut sandbox);
+    sandbox.commit(&BASE);
+    sandbox.write(PATH, [LOANS, OWED].concat());
+    finds_the_bug(&mut sandbox);
+    sandbox.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    sandbox.commit(&[]);
+    finds_the_bug(&mut sandbox);
+}
+
+#[test]
+fn in_a_merge_or_rebase_the_conflict_is_found_and_the_other_side_left_out() {
+    for operation in ["merge", "rebase"] {
+        let sandbox = library();
+        sandbox.git(&["checkout", "--quiet", "main"]);
+        sandbox.commit(&[(PATH, &format!("{LOANS}\n\ndef theirs():\n    pass\n")), ("theirs.py", "a = 1\n")]);
+        sandbox.git(&["checkout", "--quiet", "topic"]);
+        assert!(!sandbox.program("git").args([operation, "main"]).output().unwrap().status.success());
+        let review = sandbox.review(&["--no-model"], 1);
+        assert_eq!(
+            (places(&review), status_of(&review, "theirs.py")),
+            (vec!["library/loans.py:8".to_owned()], "absent")
+        );
+    }
+}
+
+#[test]
+fn a_stacked_branch_is_compared_with_the_one_that_it_tracks() {
+    let mut sandbox = Sandbox::branch(&BASE, &[("below.py", "below = 1\n")]);
+    sandbox.git(&["checkout", "--quiet", "--track", "-b", "above"]);
+    sandbox.commit(&[(PATH, &[LOANS, OWED].concat())]);
+    finds_the_bug(&mut sandbox);
+    assert_eq!(status_of(&sandbox.review(&["--no-model", "--base", "main"], 0), "below.py"), "skipped");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn links_modes_pipes_and_names_that_are_not_utf_8_are_accounted_for() {
+    use std::os::unix::ffi::OsStrExt;
+    let mut sandbox = Sandbox::branch(&BASE, &[]);
+    let setup =
+        "chmod +x library/desk.py; ln -s ../.gitconfig link; rm library/rates.py; mkfifo library/rates.py";
+    assert!(sandbox.program("sh").args(["-c", setup]).status().unwrap().success());
+    let latin = sandbox.root.join(std::ffi::OsStr::from_bytes(b"caf\xe9.py"));
+    std::fs::write(&latin, "rate = 1 / 0\n").unwrap();
+    let _model =
+        sandbox
+            .model([Bug::new(r"caf\xe9.py", 1, "rate = 1 / 0", "Division by zero")
+                .with("replacement", "rate = 1")]);
+    let review = sandbox.review(&[], 1);
+    let statuses =
+        ["library/desk.py", "link", "library/rates.py", r"caf\xe9.py"].map(|path| status_of(&review, path));
+    assert_eq!(statuses, ["skipped", "skipped", "reviewed", "reviewed"]);
+    sandbox.run(&["fix", "--all"], 0);
+    assert_eq!(std::fs::read_to_string(latin).unwrap(), "rate = 1\n");
+}
+
+#[test]
+fn files_that_change_or_vanish_during_a_review_do_not_disturb_it() {
+    let mut sandbox = library();
+    sandbox.git(&["reset", "--quiet", "main"]);
+    let (model, folder) = (sandbox.model([hourly_fine()]), sandbox.root.join("library"));
+    model.script(move |ask| {
+        std::fs::remove_dir_all(&folder).ok();
+        explorer(ask)
+    });
+    assert_eq!(places(&sandbox.review(&[], 1)), [PLACE]);
+    assert!(model.seen().contains("DAILY_CENTS = 20"));
+}

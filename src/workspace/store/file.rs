@@ -17,7 +17,12 @@ pub(super) fn open(folder: &Path, create: bool) -> Result<Option<Connection>> {
         return Ok(None);
     }
     fs::create_dir_all(folder)?;
-    let connection = Connection::open(&path)?;
+    let mut connection = Connection::open(&path)?;
+    // SQLite needs files beside the store even to read it, unless it is told that nobody can write.
+    if !create && connection.is_readonly("main")? && !folder.join(format!("{NAME}-wal")).exists() {
+        let address = path.display().to_string().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+        connection = Connection::open(format!("file:{address}?immutable=1"))?;
+    }
     connection.busy_timeout(Duration::from_secs(30))?;
     let format = || connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0));
     if format()? == 0 {
