@@ -8,6 +8,8 @@ pub mod code;
 pub mod config;
 pub mod eval;
 pub mod finding;
+#[cfg(test)]
+mod fuzz;
 pub mod github;
 pub mod lsp;
 pub mod model;

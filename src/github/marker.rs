@@ -163,4 +163,19 @@ mod tests {
         );
         assert!(read(&format!("```\n{line}\n```")).is_empty());
     }
+
+    /// As version 0.1 writes them.
+    const RELEASED: &str = concat!(
+        r#"<!-- proofmark:1 {"review":{"nonce":1,"head":"a","round":{"head":"a","base_branch":"main","method":"0f","#,
+        r#""is_complete":true,"blockers":[],"gone":["b"],"brought_news":true,"stepped_back":false}}} -->"#,
+        "\n",
+        r#"<!-- proofmark:1 {"finding":{"id":"c","path":"a.py","line":9,"lines":1,"side":"new","code":"1f","title":"T\u0021","#,
+        r#""body":"B","severity":"nit","category":"bug","source":"model","pre_existing":false,"cause":"a.py"}} -->"#,
+    );
+
+    #[test]
+    fn released_markers_are_read_and_mangled_ones_passed_over() {
+        assert_eq!(read(RELEASED).len(), 2);
+        assert!(crate::fuzz::mutations(RELEASED).all(|body| read(&body).len() <= body.lines().count()));
+    }
 }

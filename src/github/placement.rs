@@ -78,3 +78,19 @@ impl Spot {
         comment
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hunk_header_is_read_or_passed_over() {
+        assert_eq!(hunk("@@ -3,4 +5 @@ fn a()"), Some(Hunk { old: 2..6, new: 4..5 }));
+        assert_eq!(hunk("@@ -0,0 +1,2 @@"), Some(Hunk { old: 0..0, new: 0..2 }));
+        assert!(
+            crate::fuzz::mutations("@@ -3,4 +5,6 @@")
+                .filter_map(|line| hunk(&line))
+                .all(|it| it.new.start <= it.new.end)
+        );
+    }
+}

@@ -175,3 +175,41 @@ fn network(error: reqwest::Error, otherwise: Fault) -> Failure {
     }
     Failure::new(otherwise, net::cause(error))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzz;
+
+    #[test]
+    fn no_stream_makes_a_format_panic() {
+        let streams = [
+            r#"data: {"type":"message_start","message":{"usage":{"input_tokens":5,"cache_read_input_tokens":2}}}
+data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"a","name":"b","input":{}}}
+data: {"type":"content_block_delta","index":0,"delta":{"partial_json":"{}","text":"é","signature":"s"}}
+data: {"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":3}}"#,
+            r#"data: {"type":"response.output_item.done","item":{"type":"function_call","call_id":"a","name":"b","arguments":"{}"}}
+data: {"type":"response.output_item.done","item":{"type":"message","content":[{"type":"refusal","text":"a"}]}}
+data: {"type":"response.completed","response":{"usage":{"input_tokens":1},"error":null}}"#,
+            r#"data: {"choices":[{"delta":{"content":"a","reasoning":"b","reasoning_details":[{"type":"t","text":"c"}],"extra_content":{}}}]}
+data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"a","function":{"name":"b","arguments":"{"},"extra_content":{}}]}}]}
+data: {"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"}"}}]},"finish_reason":"stop"}],"usage":{"total_tokens":1}}"#,
+            r#"{"message":{"thinking":"a","tool_calls":[{"function":{"name":"b","arguments":{}}}]},"done":true,"eval_count":1}"#,
+        ];
+        for (format, stream) in
+            [Format::Messages, Format::Responses, Format::Chat, Format::Ollama].into_iter().zip(streams)
+        {
+            let understood = fuzz::mutations(stream).filter(|stream| {
+                let (mut events, mut draft) = (Events::default(), Draft::default());
+                let is_read = stream
+                    .lines()
+                    .try_for_each(|line| {
+                        events.push(line)?.map_or(Ok(()), |event| format.absorb(&mut draft, &event))
+                    })
+                    .is_ok();
+                is_read && !format.seal(draft).calls.is_empty()
+            });
+            assert!(understood.count() > 100, "{format:?}");
+        }
+    }
+}

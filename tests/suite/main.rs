@@ -11,6 +11,7 @@ mod findings;
 mod fixes;
 mod git;
 mod importers;
+mod limits;
 mod models;
 mod publish;
 mod related;
@@ -19,6 +20,7 @@ mod review;
 mod rounds;
 mod rules;
 mod settings;
+mod store;
 #[cfg(target_os = "linux")]
 mod testing;
 mod tools;
