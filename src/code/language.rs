@@ -13,6 +13,9 @@ use tree_sitter::{ParseOptions, Parser, Query, Range, Tree};
 /// not a time, so that the same file always gives the same result.
 const PARSE_STEPS_PER_KB: usize = 100;
 
+/// The parser keeps about a kilobyte for each bracket that is open.
+const MAX_NESTING: usize = 5_000;
+
 pub struct Language {
     pub name: &'static str,
     /// Languages of one family use each other's definitions.
@@ -85,8 +88,11 @@ impl Language {
         })
     }
 
-    /// Only `parts` are read, if there are any. `None` if the parser's error recovery would take too long.
+    /// Only `parts` are read, if there are any. `None` if parsing would take too much time or memory.
     pub(super) fn parse(&self, source: &str, parts: &[Range]) -> Option<Tree> {
+        if nesting(source) > MAX_NESTING {
+            return None;
+        }
         let mut parser = Parser::new();
         parser.set_language(&(self.grammar)()).expect("the grammars match the runtime");
         parser.set_included_ranges(parts).ok()?;
@@ -103,4 +109,17 @@ impl Language {
                 .unwrap_or_else(|error| panic!("{}: {error}", self.name))
         })
     }
+}
+
+/// The most brackets that are open at once, those in strings and comments included.
+fn nesting(source: &str) -> usize {
+    let step = |depth: &mut usize, byte: u8| {
+        *depth = match byte {
+            b'(' | b'[' | b'{' => *depth + 1,
+            b')' | b']' | b'}' => depth.saturating_sub(1),
+            _ => *depth,
+        };
+        Some(*depth)
+    };
+    source.bytes().scan(0, step).max().unwrap_or_default()
 }

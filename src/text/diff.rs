@@ -1,10 +1,14 @@
 //! The one line diff, for files and buffers alike.
 
 use std::hash::Hash;
+use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
 use super::Lines;
+
+/// Past this, the rest is taken as replaced. That diff is still right, only not the shortest.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Old lines that new lines replace. Either run may be empty.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,7 +48,9 @@ impl Row {
 pub fn hunks<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<Hunk> {
     let mut hunks: Vec<Hunk> = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
-    for op in similar::capture_diff_slices(Algorithm::Myers, old, new) {
+    for op in
+        similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + PATIENCE))
+    {
         let (old_end, new_end) = (old_at + op.old_range().len(), new_at + op.new_range().len());
         match hunks.last_mut() {
             _ if op.tag() == DiffTag::Equal => {}

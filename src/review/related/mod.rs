@@ -29,6 +29,8 @@ const BODY_PERCENT: usize = 35;
 const MAX_BODY_LINES: usize = 30;
 const MAX_NEIGHBOUR_LINES: usize = 12;
 const MAX_BROKEN_USES: usize = 6;
+/// Each unit searches its own file, so the work grows with the square of their number.
+const MAX_UNITS_IN_A_FILE: usize = 3_000;
 
 /// The names that tie a unit to the rest of the code.
 struct Ties<'a> {
@@ -40,6 +42,9 @@ struct Ties<'a> {
 
 /// Gives each unit its related code and leads.
 pub(super) fn attach(source: &Source, units: &mut [Unit]) {
+    let by_file = units.chunk_by_mut(|a, b| a.path() == b.path());
+    let mut units: Vec<&mut Unit> =
+        by_file.filter(|units| units.len() <= MAX_UNITS_IN_A_FILE).flatten().collect();
     let files: Vec<Option<File>> = units.iter().map(|unit| source.file(unit.path())).collect();
     let ties: Vec<Ties> =
         units.par_iter().zip(&files).map(|(unit, file)| Ties::of(source, unit, file.as_ref())).collect();

@@ -46,8 +46,24 @@ pub(super) fn open(folder: &Path, create: bool) -> Result<Option<Connection>> {
 }
 
 pub(super) fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+    error.is::<serde_json::Error>() || matches!(code(error), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+}
+
+/// The cause and the remedy, where SQLite's own words give neither.
+pub(super) fn explain(error: &anyhow::Error) -> String {
+    match code(error) {
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+            "the disk is full or failing; free some space, and try again".into()
+        }
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
+            "it can't be written; check that the folder is yours and the disk not full".into()
+        }
+        _ => format!("{error:#}"),
+    }
+}
+
+fn code(error: &anyhow::Error) -> Option<ErrorCode> {
+    error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code()
 }
 
 /// Renames a damaged store, which may still hold dismissals that someone wants to recover.

@@ -10,7 +10,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
 
@@ -210,14 +210,17 @@ impl Store {
             }
             result => result,
         };
-        result.with_context(|| format!("could not use the store in {}", self.folder.display()))
+        result.map_err(|error| {
+            anyhow!("could not use the store in {}: {}", self.folder.display(), file::explain(&error))
+        })
     }
 }
 
 fn saved_at(connection: &Connection, place: &Place) -> Result<Option<Saved>> {
     let mut select =
         connection.prepare("SELECT value, versions FROM reviews WHERE work_tree = ? AND branch = ?")?;
-    select.query_and_then([&place.work_tree, &place.branch], unpack)?.next().transpose()
+    // A review that can't be read is only one to be made again.
+Ok(select.query([&place.work_tree, &place.branch])?.next()?.and_then(|row| unpack(row).ok()))
 }
 
 #[cfg(test)]
