@@ -47,7 +47,7 @@ pub fn added_credentials(change: &Change) -> Vec<Alarm> {
         // A private key is sighted at its body, a line below its header.
         let reach = if kind == "private key" { 3 } else { 1 };
         // A key that no service issued is worth nothing outside the tests that it was made for.
-        let is_home_made = matches!(kind, "private key" | "secret") && is_test_path(&change.path);
+        let is_home_made = kind == "private key" && is_test_path(&change.path);
         let is_allowed = is_home_made || text.slice(line.saturating_sub(reach)..line + 1).contains(ALLOW);
         let was_there = change.old.as_ref().is_some_and(|old| old.as_str().contains(&text.as_str()[bytes]));
         if change.adds(line)

@@ -93,7 +93,7 @@ fn locate(pull: &str) -> Result<(Workspace, Vec<Remote>, u64, Option<TempDir>)> 
         return Ok((workspace, remotes, number, None));
     }
     let parse = || {
-        let (home, rest) = pull.split_once("/pull/").filter(|_| pull.starts_with("http"))?;
+        let (home, rest) = pull.rsplit_once("/pull/").filter(|_| pull.starts_with("http"))?;
         Some((Remote::parse(&format!("{home}.git"))?, rest.split(['/', '#', '?']).next()?.parse().ok()?))
     };
     let (named, number) = parse().with_context(|| {

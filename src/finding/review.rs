@@ -18,6 +18,9 @@ pub struct Review {
     pub files: Vec<FileOutcome>,
     /// Things that the user should know and that are no finding.
     pub notes: Vec<String>,
+    /// Trouble on this machine, which is neither stored nor published.
+    #[serde(skip)]
+    pub troubles: Vec<String>,
     /// Only if the user asked for a map.
     pub calls: Vec<Call>,
     pub usage: Spend,
@@ -30,6 +33,8 @@ pub struct Review {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dropped {
+    /// Empty if it never got one.
+    pub id: String,
     pub title: String,
     pub reason: String,
     pub path: String,
@@ -110,6 +115,10 @@ impl Review {
     /// Some findings stand, though they are not shown.
     pub fn hides_findings(&self) -> bool {
         self.dropped.iter().any(|it| matches!(it.by, DroppedBy::Dismissal | DroppedBy::Limit))
+    }
+
+    pub fn remarks(&self) -> impl Iterator<Item = &String> {
+        self.notes.iter().chain(&self.troubles)
     }
 
     pub fn fails_at(&self, level: Severity) -> bool {

@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 
 use super::marker::{Fingerprint, Round};
 use super::placement::Spot;
-use super::{History, Pull};
+use super::wording::REMEMBERED_BYTES;
+use super::{History, Pull, Thread};
 use crate::finding::{FileOutcome, FileStatus, Finding, Follower, Review, Severity, titles_agree};
 use crate::repo::{Side, Snapshot};
 use crate::text::{Digest, overlap};
@@ -54,7 +55,7 @@ pub struct Draft {
 
 impl Draft {
     /// `head` is the pull request as it is now.
-    pub async fn new(pull: Pull, head: &Snapshot, review: &Review, terms: Terms) -> Result<Self> {
+    pub async fn new(pull: Pull, head: &Snapshot, review: &Review, mut terms: Terms) -> Result<Self> {
         ensure!(pull.facts.state == "open", "{} is closed; reopen it, or name another", pull.name());
         let (history, diff) = futures::try_join!(pull.history(), pull.diff())?;
         ensure!(
@@ -93,6 +94,15 @@ impl Draft {
             .filter(|(_, spot)| spot.is_some())
             .skip(MAX_INLINE)
             .for_each(|(_, spot)| *spot = None);
+
+        if let Some(round) = &mut terms.round {
+            let unposted = withheld.iter().filter(|(it, hold)| {
+                matches!(hold, Hold::Discussed | Hold::Muted | Hold::Unpushed)
+                    && round.blockers.iter().all(|blocker| blocker.id != it.id)
+            });
+            round.unposted =
+                unposted.map(|(finding, _)| Fingerprint::of(finding, REMEMBERED_BYTES)).collect();
+        }
 
         let account = |path: &String| match reviewed.get(&**path) {
             Some(&file) if is_pushed(path) => file.clone(),
@@ -202,11 +212,13 @@ impl<'a> Known<'a> {
         // A problem that went and has come back is news again.
         let last = history.stamps().rev().find_map(|(_, stamp)| stamp.round);
         let is_gone = |id: &String| round.into_iter().chain(&last).any(|round| round.gone.contains(id));
+        let is_closed =
+            |thread: &Thread| round.into_iter().chain(&last).any(|round| round.has_closed(thread));
         let posted = history
             .posted()
             .into_iter()
-            .filter(|(it, _, thread)| !is_gone(&it.id) || thread.is_some_and(|it| !it.is_resolved));
-        let weigh = |(posted, _, thread): (Fingerprint, _, Option<&super::Thread>)| {
+            .filter(|(it, _, thread)| thread.map_or(!is_gone(&it.id), |thread| !is_closed(thread)));
+        let weigh = |(posted, _, thread): (Fingerprint, _, Option<&Thread>)| {
             let is_at_hand = findings.iter().flatten().any(|finding| is_same(&posted, finding));
             (posted, thread.is_some_and(|thread| thread.is_resolved), is_at_hand)
         };
@@ -222,7 +234,9 @@ impl<'a> Known<'a> {
         let is_repeat = |(posted, _, is_at_hand): &&(Fingerprint, bool, bool)| {
             is_same(posted, finding) || !is_at_hand && is_on_its_code(posted, finding)
         };
-        if let Some((_, is_resolved, _)) = self.posted.iter().find(is_repeat) {
+        if let Some((_, is_resolved, _)) =
+            self.posted.iter().filter(is_repeat).min_by_key(|(_, is_resolved, _)| *is_resolved)
+        {
             return Some(if *is_resolved { Hold::Resolved } else { Hold::Posted });
         }
         let side = if finding.removed.is_some() { Side::Old } else { Side::New };
@@ -232,7 +246,7 @@ impl<'a> Known<'a> {
                     .place()
                     .is_some_and(|(its_side, lines)| its_side == side && overlap(&lines, finding.lines()))
         });
-        here.flat_map(super::Thread::notes)
+        here.flat_map(Thread::notes)
             .any(|note| note.is_by_a_person() && note.fingerprints().is_empty())
             .then_some(Hold::Discussed)
     }

@@ -36,7 +36,7 @@ impl Fate {
             Side::New => posted.revive(head).is_none_or(|finding| finding.stale),
             Side::Old => thread.is_some_and(|thread| thread.place().is_none()),
         };
-        if says(INTENDED) && !says(UNINTENDED) {
+        if says(INTENDED) && !says(UNINTENDED) && !says(CONCEDING) {
             Self::Intentional
         } else if (says(DISPUTING) || reacted("THUMBS_DOWN") || reacted("CONFUSED")) && !says(CONCEDING) {
             Self::Disputed

@@ -91,9 +91,10 @@ fn turn<T: serde::de::DeserializeOwned>(variables: &mut Value, list: &str, page:
 
 impl History {
     /// Every finding that has been posted by someone who is trusted, with its note, and its thread if it has one.
+    /// Those in threads come last, oldest first.
     pub fn posted(&self) -> Vec<(Fingerprint, &Note, Option<&Thread>)> {
         let inline = self.threads.iter().filter_map(|thread| Some((thread.notes().first()?, Some(thread))));
-        let notes = inline.chain(self.reviews.iter().map(|review| (review, None)));
+        let notes = self.reviews.iter().map(|review| (review, None)).chain(inline);
         notes
             .flat_map(|(note, thread)| note.fingerprints().into_iter().map(move |it| (it, note, thread)))
             .collect()

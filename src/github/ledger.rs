@@ -20,18 +20,29 @@ pub struct Ledger {
     others: Vec<Fingerprint>,
     /// Ours that a collaborator has resolved, each with who.
     waived: Vec<(Fingerprint, String)>,
+    /// The id of each finding of ours that has a thread, and the thread's.
+    threads: Vec<(String, String)>,
 }
 
 impl Ledger {
     pub fn new(pull: &Pull, history: &History) -> Self {
         let rounds: Vec<Round> = history.stamps().filter_map(|(_, stamp)| stamp.round).collect();
         let gone = rounds.last().map_or(&[][..], |round| &round.gone);
-        let mut open = rounds.last().map(|round| round.blockers.clone()).unwrap_or_default();
+        let mut open =
+            rounds.last().map(|round| [&round.blockers[..], &round.unposted].concat()).unwrap_or_default();
+        let mut posted = history.posted();
+        let threads = posted
+            .iter()
+            .filter(|(_, note, _)| note.is_ours)
+            .filter_map(|(it, _, thread)| Some((it.id.clone(), (*thread)?.id.clone())))
+            .collect();
+        posted.retain(|(.., thread)| {
+            !rounds.last().zip(*thread).is_some_and(|(round, thread)| round.has_closed(thread))
+        });
         let (mut others, mut waived) = (Vec::new(), Vec::new());
         // The latest word on a finding holds.
         let mut seen = HashSet::new();
-        for (posted, note, thread) in history
-            .posted()
+        for (posted, note, thread) in posted
             .into_iter()
             .rev()
             .filter(|(it, note, _)| !gone.contains(&it.id) && seen.insert((it.id.clone(), note.is_ours)))
@@ -50,7 +61,7 @@ impl Ledger {
                 open.push(posted);
             }
         }
-        Self { rounds, open, others, waived }
+        Self { rounds, open, others, waived, threads }
     }
 
     /// Unless it was against another base branch.
@@ -96,6 +107,7 @@ impl Ledger {
             review.findings.retain(|finding| finding.id != posted.id);
             let reason = format!("{login} resolved its thread");
             review.dropped.push(Dropped {
+                id: posted.id.clone(),
                 title: posted.title.clone(),
                 reason,
                 path: posted.cause.clone(),
@@ -116,7 +128,7 @@ impl Ledger {
                         && (file.status != FileStatus::Failed || file.version.is_some())
                 }),
                 Source::Model => {
-                    review.dropped.iter().any(|it| it.title == finding.title && it.by == DroppedBy::Verdict)
+                    review.dropped.iter().any(|it| it.id == finding.id && it.by == DroppedBy::Verdict)
                 }
             };
             let is_hidden = now.change(&earlier.path).is_some_and(|change| change.unreadable.is_some());
@@ -127,10 +139,7 @@ impl Ledger {
                 Some(finding) => {
                     let is_untold = finding.stale || repeat.is_some();
                     blockers.extend((self.is_blocker(&earlier.id) && is_untold).then(|| earlier.clone()));
-                    let is_hidden = review
-                        .dropped
-                        .iter()
-                        .any(|it| it.title == finding.title && it.by != DroppedBy::Doubt);
+                    let is_hidden = review.dropped.iter().any(|it| it.id == finding.id);
                     review.findings.extend((repeat.is_none() && !is_hidden).then_some(finding));
                 }
             }
@@ -146,6 +155,10 @@ impl Ledger {
         );
         blockers.sort_by(|a, b| a.id.cmp(&b.id));
 
+        let was_closed =
+            |thread: &String| self.rounds.last().is_some_and(|round| round.closed_threads.contains(thread));
+        let closed = self.threads.iter().filter(|(id, thread)| gone.contains(id) || was_closed(thread));
+        let closed_threads = closed.map(|(_, thread)| thread.clone()).collect();
         let is_muted = self.rounds.iter().filter(|round| round.brought_news).count() >= max_rounds;
         let round = Round {
             head: now.head.clone(),
@@ -154,6 +167,8 @@ impl Ledger {
             is_complete: review.is_complete(),
             blockers,
             gone,
+            closed_threads,
+            unposted: Vec::new(),
             brought_news: false,
             stepped_back: is_muted && !self.rounds.iter().any(|round| round.stepped_back),
         };

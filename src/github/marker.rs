@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Thread;
 use crate::finding::{Anchor, Category, Finding, Severity, Source};
 use crate::repo::{Side, Snapshot};
 use crate::text::{Digest, clip};
@@ -59,8 +60,25 @@ pub struct Round {
     pub blockers: Vec<Fingerprint>,
     /// The ids of posted findings whose problem has gone, in this round or an earlier one.
     pub gone: Vec<String>,
+    /// The other open findings that have not been posted.
+    #[serde(default)]
+    pub unposted: Vec<Fingerprint>,
+    /// The threads of findings that have gone. It is we who resolve those, which waives nothing.
+    #[serde(default)]
+    pub closed_threads: Vec<String>,
     pub brought_news: bool,
     pub stepped_back: bool,
+}
+
+impl Round {
+    pub(super) fn has_closed(&self, thread: &Thread) -> bool {
+        thread.is_resolved && self.closed_threads.contains(&thread.id)
+    }
+
+    /// Makes the next round read everything, and so find again what this one has no room to remember.
+    pub(super) fn forget(&mut self) {
+        (self.is_complete, self.method) = (true, Digest::default());
+    }
 }
 
 impl Marker {

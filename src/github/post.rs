@@ -60,11 +60,15 @@ impl Draft {
     }
 
     fn requests_changes(&self) -> bool {
-        let open = self
-            .findings
-            .iter()
-            .map(|(finding, _)| finding)
-            .chain(self.held.iter().filter(|(_, hold)| *hold == Hold::Posted).map(|(it, _)| it));
+        let open = self.findings.iter().map(|(finding, _)| finding).chain(
+            self.held
+                .iter()
+                .filter(|(_, hold)| {
+                    matches!(hold, Hold::Posted | Hold::Discussed)
+                        || *hold == Hold::Resolved && self.terms.round.is_some()
+                })
+                .map(|(it, _)| it),
+        );
         self.terms.request_changes && open.into_iter().any(|finding| finding.fails_at(Severity::Blocker))
     }
 

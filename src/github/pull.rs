@@ -35,6 +35,8 @@ pub struct End {
     pub sha: String,
     #[serde(rename = "ref")]
     pub branch: String,
+    /// `OWNER:BRANCH`.
+    label: Option<String>,
     repo: Option<Home>,
 }
 
@@ -72,12 +74,19 @@ impl Pull {
         if let Some(number) =
             upstream.strip_prefix("refs/pull/").and_then(|rest| rest.strip_suffix("/head")?.parse().ok())
         {
-            return Self::numbered(remotes, number, environment).await;
+            let tracked = setting("remote").and_then(|name| {
+                remotes.iter().find(|it| it.source == name).cloned().or(Remote::parse(&name))
+            });
+            return Self::numbered(tracked.map_or(remotes, |remote| vec![remote]), number, environment).await;
         }
-        // A branch may track the one that it was cut from, which is not its own.
+        // A branch of another name is its own only if it is pushed there, and not merely cut from it.
+        let pushes_there =
+            matches!(repository.run(&["config", "push.default"]).as_deref(), Ok("upstream" | "tracking"));
+        let is_pushed =
+            pushes_there || repository.commit("@{upstream}").ok().flatten() == repository.commit("HEAD")?;
         let renamed = upstream
             .strip_prefix("refs/heads/")
-            .filter(|name| ![&branch, "main", "master", "trunk"].contains(name));
+            .filter(|name| is_pushed && ![&branch, "main", "master", "trunk"].contains(name));
         let pushed_to = setting("pushRemote").or_else(|| setting("remote"));
         let mut forks: Vec<Remote> =
             pushed_to.as_deref().and_then(Remote::parse).into_iter().chain(remotes.clone()).collect();
@@ -167,7 +176,9 @@ impl Pull {
                     other => other?,
                 };
             // GitHub ignores a filter whose owner it doesn't know.
-            open.retain(|facts| head.split_once(':').is_some_and(|(_, branch)| branch == facts.head.branch));
+            open.retain(|facts| {
+                facts.head.label.as_ref().is_some_and(|label| label.eq_ignore_ascii_case(head))
+            });
             match &open[..] {
                 [] => {}
                 [only] => return Self::new(api.clone(), remote.clone(), only.clone()).map(Some),

@@ -37,7 +37,7 @@ impl Draft {
     /// The body, and how many of the `listed` findings found room in it.
     pub(super) fn body(&self, listed: &[&Finding], nonce: u64) -> (String, usize) {
         let ending = self.ending();
-        let mut markers = vec![self.stamp(nonce)];
+        let mut markers = vec![self.stamp(nonce, false)];
         let mut blocks = vec![format!("**{}**", self.headline()), prose(&clip(&self.review.summary, 3_000))];
         blocks.extend(
             self.review.notes.iter().take(5).map(|note| format!("> {}", prose(&one_line(&clip(note, 300))))),
@@ -72,6 +72,7 @@ impl Draft {
             blocks.push(text);
             markers.push(marker);
         }
+        markers[0] = self.stamp(nonce, markers.len() <= listed.len());
         blocks.extend(ending);
         blocks.retain(|block| !block.is_empty());
         (format!("{}\n\n{}", blocks.join("\n\n"), markers.join("\n")), markers.len() - 1)
@@ -139,19 +140,21 @@ impl Draft {
     }
 
     /// The marker that closes the body. It may take half of the room.
-    fn stamp(&self, nonce: u64) -> String {
+    fn stamp(&self, nonce: u64, has_lost_some: bool) -> String {
         let mut round =
             self.terms.round.clone().map(|round| Round { brought_news: !self.findings.is_empty(), ..round });
+        round.iter_mut().filter(|_| has_lost_some).for_each(Round::forget);
         loop {
             let line =
                 Marker::Review(Stamp { nonce, head: self.review.head.clone(), round: round.clone() }).line();
             let Some(round) = round.as_mut().filter(|_| line.len() > MAX_BYTES / 2) else { return line };
-            if let Some(wordy) = round.blockers.iter_mut().rfind(|it| !it.body.is_empty()) {
+            if let Some(wordy) =
+                round.blockers.iter_mut().chain(&mut round.unposted).rfind(|it| !it.body.is_empty())
+            {
                 wordy.body.clear();
-            } else if round.gone.pop().is_none() {
-                // The next round then reads everything again, and finds what is forgotten here.
-                round.blockers.pop();
-                round.is_complete = false;
+            } else if round.gone.pop().is_none() && round.closed_threads.pop().is_none() {
+                round.unposted.pop().or_else(|| round.blockers.pop());
+                round.forget();
             }
         }
     }

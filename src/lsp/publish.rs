@@ -50,6 +50,7 @@ async fn ask_and_post(
     is_confirmed: bool,
 ) -> Result<()> {
     let outbox = backend.state().outbox.clone();
+    let mut agreed = None;
     if !is_confirmed {
         let draft = workspace.draft(None, false, environment).await?;
         outbox.log(report::preview(&draft).join("\n"));
@@ -70,7 +71,7 @@ async fn ask_and_post(
             .show_message_request(MessageType::INFO, as_message(&question), Some(buttons.into()))
             .await
         {
-            Ok(Some(button)) if button.title == PUBLISH => {}
+            Ok(Some(button)) if button.title == PUBLISH => agreed = Some(draft.pull.name()),
             Ok(_) => return Ok(()),
             Err(_) => anyhow::bail!(
                 "{question} This editor can't ask you, so choose \"publish without asking\", or run `proofmark publish`"
@@ -79,7 +80,12 @@ async fn ask_and_post(
     }
     // Drafted anew and one at a time, since the question may have stood open for long, or twice.
     let _turn = backend.publishing.lock().await;
-    let receipt = workspace.draft(None, false, environment).await?.post().await?;
+    let draft = workspace.draft(None, false, environment).await?;
+    anyhow::ensure!(
+        agreed.is_none_or(|pull| pull == draft.pull.name()),
+        "the branch has changed since you were asked; publish again"
+    );
+    let receipt = draft.post().await?;
     outbox.show(MessageType::INFO, &report::receipt(&receipt).join("\n"));
     Ok(())
 }

@@ -197,7 +197,7 @@ fn outcome(review: &Review, age: Age) -> (RunState, String) {
     let sentences = [report::headline(review, age)]
         .into_iter()
         .chain(cause.map(|cause| format!("Cause: {cause}.")))
-        .chain(review.notes.clone());
+        .chain(review.remarks().cloned());
     let state = match (review.cancelled, review.is_complete()) {
         (true, _) => RunState::Cancelled,
         (_, true) => RunState::Complete,

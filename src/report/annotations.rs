@@ -9,7 +9,7 @@ pub fn annotations(review: &Review, age: Age) -> String {
     let failed = failed.map(|(reason, paths)| {
         format!("::error title=Not reviewed::{}\n", message(&format!("{reason}\n{}", paths.join(", "))))
     });
-    let notes = review.notes.iter().map(|note| format!("::notice title=Proofmark::{}\n", message(note)));
+    let notes = review.remarks().map(|note| format!("::notice title=Proofmark::{}\n", message(note)));
     // The runner shows only the first ten of a kind, and a failure must be among them.
     failed
         .chain(review.findings.iter().map(annotation))

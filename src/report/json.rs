@@ -19,7 +19,7 @@ pub fn json(review: &Review) -> String {
         "findings": review.findings.iter().map(finding).collect::<Value>(),
         "dropped": review.dropped,
         "files": files.collect::<Value>(),
-        "notes": review.notes,
+        "notes": review.remarks().collect::<Vec<_>>(),
         "units": {"total": review.units, "reused": review.reused},
         "usage": review.usage,
     });

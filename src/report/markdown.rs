@@ -11,7 +11,7 @@ pub fn markdown(review: &Review, age: Age) -> String {
         format!("**{}**", headline(review, age)),
         prose(&review.summary),
     ];
-    blocks.extend(review.notes.iter().map(|note| format!("> {}", prose(&one_line(note)))));
+    blocks.extend(review.remarks().map(|note| format!("> {}", prose(&one_line(note)))));
     for finding in &review.findings {
         let cited = finding.removed.as_ref().unwrap_or(&finding.anchor);
         blocks.push(format!("## {}", prose(&one_line(&finding.title))));

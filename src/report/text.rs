@@ -33,7 +33,7 @@ pub fn text(review: &Review, age: Age) -> String {
     let mut ending = vec![format!("{style}{}{style:#}", headline(review, age))];
     ending.extend(unread(review, FileStatus::Failed, "Not reviewed", usize::MAX));
     ending.extend(unread(review, FileStatus::Skipped, "Skipped", MAX_SKIPPED_NAMES));
-    ending.extend(review.notes.iter().map(|note| format!("{BOLD}Note:{BOLD:#} {}", one_line(note))));
+    ending.extend(review.remarks().map(|note| format!("{BOLD}Note:{BOLD:#} {}", one_line(note))));
     if let Age::Fresh(elapsed) = age {
         let models = (!review.models.is_empty()).then(|| one_line(&review.models.join(", ")));
         let reused = (review.reused > 0)

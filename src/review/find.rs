@@ -119,7 +119,7 @@ impl Finder<'_> {
         self.dropped.retain(|dropped| dropped.title != title);
         let path = self.engine.plan.units[self.batch[0]].path().to_owned();
         let grounded = self.ground(call, report);
-        let dropped = |reason| Dropped { title, reason, path, by: DroppedBy::Doubt };
+        let dropped = |reason| Dropped { id: String::new(), title, reason, path, by: DroppedBy::Doubt };
         let floor = self.engine.options.settings.min_confidence;
         match grounded {
             Err(error) => {

@@ -24,7 +24,13 @@ pub(super) fn review(
 ) -> Review {
     let mut dropped = std::mem::take(&mut outcome.dropped);
     let mut drop = |finding: &Finding, by: DroppedBy, reason: String| {
-        dropped.push(Dropped { title: finding.title.clone(), reason, path: finding.cause.clone(), by });
+        dropped.push(Dropped {
+            id: finding.id.clone(),
+            title: finding.title.clone(),
+            reason,
+            path: finding.cause.clone(),
+            by,
+        });
     };
     let mut findings = checked;
     for case in docket.owned(|_| true) {
@@ -83,6 +89,7 @@ pub(super) fn review(
         summary: summary(&mut outcome.summaries),
         files: files.into_iter().map(|file| account(file, options, &outcome)).collect(),
         notes,
+        troubles: Vec::new(),
         calls: outcome.calls,
         models: outcome.models,
         findings,

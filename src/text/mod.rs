@@ -33,6 +33,9 @@ impl Text {
     pub fn new(source: &str) -> Self {
         let mut content = String::with_capacity(source.len() + 1);
         let mut ends = Vec::new();
+        // To git a lone CR is no line end, but a file that has no other is plainly made of lines.
+        let source =
+            if source.contains('\n') { Cow::from(source) } else { source.replace('\r', "\n").into() };
         for line in source.trim_start_matches('\u{feff}').lines() {
             content.push_str(line);
             content.push('\n');
@@ -155,7 +158,7 @@ mod tests {
     #[test]
     fn the_way_a_file_was_saved_does_not_show() {
         let utf16: Vec<u8> = "\u{feff}a\r\né".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in ["a\né\n".as_bytes(), "\u{feff}a\r\né".as_bytes(), &utf16] {
+        for bytes in ["a\né\n".as_bytes(), "a\ré\r".as_bytes(), "\u{feff}a\r\né".as_bytes(), &utf16] {
             assert_eq!(Text::decode(bytes).unwrap().as_str(), "a\né\n");
         }
         assert!(Text::decode(b"\x89PNG\0").is_none());

@@ -28,10 +28,7 @@ pub(super) fn merge(
         Some(_) if is_staged || dismissed.contains(&finding.id) => false,
         Some(_) if finding.source == Source::Check => true,
         Some(file) => {
-            let is_dropped = fresh
-                .dropped
-                .iter()
-                .any(|dropped| dropped.title == finding.title && dropped.path == finding.cause);
+            let is_dropped = fresh.dropped.iter().any(|dropped| dropped.id == finding.id);
             is_dropped || (!job.checks_only && file.status != FileStatus::Failed)
         }
     };

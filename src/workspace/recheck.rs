@@ -52,7 +52,7 @@ impl Workspace {
         {
             bail!("{}", failed.reason.as_deref().unwrap_or_default());
         }
-        let dropped = review.dropped.iter().find(|dropped| dropped.title == finding.title);
+        let dropped = review.dropped.iter().find(|dropped| dropped.id == finding.id);
         self.store.update_review(prepared.place.as_ref().context("the branch has changed")?, |saved| {
             let mut review = saved?.review;
             review.findings.retain(|other| other.id != finding.id);

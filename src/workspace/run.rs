@@ -88,11 +88,11 @@ impl Workspace {
                     Some(Saved { review: merged, inputs: is_exact.then_some(prepared.inputs) })
                 })
             };
-            review.notes.extend(
+            review.troubles.extend(
                 blocking(save).await.err().map(|error| format!("This review was not saved: {error:#}")),
             );
         }
-        review.notes.extend(self.store.take_notice());
+        review.troubles.extend(self.store.take_notice());
         Ok(review)
     }
 
@@ -162,7 +162,7 @@ impl Workspace {
             other => events(other),
         });
         let mut review = review::review(snapshot, options, earlier, events, cancel).await;
-        review.notes.extend(trouble.get().cloned());
+        review.troubles.extend(trouble.get().cloned());
         review
     }
 }

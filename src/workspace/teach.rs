@@ -31,11 +31,11 @@ impl Workspace {
             return Ok(fs::write(file, format!("# Review rules\n\n{rule}\n"))?);
         };
         let original = Original::new(bytes);
-        let last = original.layout.line_at(usize::MAX);
-        let kept = String::from_utf8_lossy(&original.layout.bytes()[original.layout.line(last)]).into_owned();
-        let lines: Vec<String> =
-            (!kept.is_empty()).then_some(kept).into_iter().chain([rule.into(), String::new()]).collect();
-        stage(&file, &original.encode(original.layout.apply(&[(last..last + 1, &lines)])))?.persist(&file)?;
+        let text = original.layout.bytes();
+        let end = if text.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
+        let opening = if text.is_empty() || text.ends_with(b"\n") { "" } else { end };
+        stage(&file, &original.encode([text, format!("{opening}{rule}{end}").as_bytes()].concat()))?
+            .persist(&file)?;
         Ok(())
     }
 }

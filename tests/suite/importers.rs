@@ -121,6 +121,11 @@ fn javascript() {
             ("exports.fine = (days, cents) => {}\n", user, None),
             ("module.exports = { ...fees }\n", user, None),
             ("module.exports = make()\n", user, None),
+            (
+                "module.exports = {}\n",
+                "const rates = require('./rates')\nif (rates.fine) rates.fine(1)\n",
+                None,
+            ),
         ],
     );
     check(

@@ -125,6 +125,17 @@ fn a_new_signature_brings_more_callers_and_a_lead_and_a_test_comes_along() {
 }
 
 #[test]
+fn a_removed_method_is_missed_though_another_class_has_one_of_its_name() {
+    let cards = "class Card\n  def renew\n    1\n  end\n\n  def days\n    2\n  end\nend\n\nclass Loan\n  def renew\n    3\n  end\nend\n";
+    let files = [("cards.rb", cards), ("desk.rb", "card = Card.new\ncard.renew\n")];
+    assert_shows(
+        &prompt(&files, "  def renew\n    1\n  end\n\n", ""),
+        &["card.renew", "`renew` is gone"],
+        &[],
+    );
+}
+
+#[test]
 fn what_a_check_has_proven_is_not_asked_of_the_model() {
     assert_shows(
         &prompt(&[BASE[0], (PATH, &[LOANS, OWED].concat())], "def fine", "def charge"),

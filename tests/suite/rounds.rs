@@ -228,3 +228,51 @@ fn ci_formats_keep_a_models_words_as_text() {
     );
     assert!(result["message"]["text"].as_str().unwrap().ends_with(r"\[x\](1)"));
 }
+
+#[test]
+fn a_finding_that_was_held_back_is_not_forgotten() {
+    let (sandbox, github, _model) = opened([hourly_fine().with("severity", "warning")]);
+    github.state().say("visitor", &json!({"path": PATH, "line": 10, "body": "Fine by me."}));
+    round(&sandbox, &[], 0);
+    push_shelf(&sandbox, 1);
+    assert!(round(&sandbox, &[], 0).out.contains(TITLE) && !github.all().contains("No issues"));
+}
+
+#[test]
+fn a_thread_that_we_resolved_waives_nothing_when_the_bug_comes_back_unposted() {
+    let (sandbox, github, model) = opened([hourly_fine()]);
+    round(&sandbox, &[], 1);
+    sandbox.commit(&[(PATH, &[LOANS, OWED].concat().replace(WRONG, RIGHT))]);
+    sandbox.push();
+    model.knows([]);
+    round(&sandbox, &[], 0);
+    github.state().say("visitor", &json!({"path": PATH, "line": 10, "body": "As it was."}));
+    sandbox.git(&["revert", "--no-edit", "HEAD"]);
+    sandbox.push();
+    model.knows([hourly_fine()]);
+    round(&sandbox, &["--request-changes"], 1);
+    round(&sandbox, &[], 1);
+    assert_eq!(github.state().reviews[2]["state"], "CHANGES_REQUESTED");
+}
+
+#[test]
+fn waiving_one_of_two_blockers_with_one_title_leaves_the_other() {
+    let (sandbox, github, model) = opened([0, 1].map(|file| shelf_bug(file, 0).with("title", "Too high")));
+    model.script(|ask| {
+        (ask.role == Role::Verifier).then(|| Reply::calls([("submit_verdict", shelf_bug(0, 0).verdict)]))
+    });
+    push_shelf(&sandbox, 0);
+    push_shelf(&sandbox, 1);
+    round(&sandbox, &[], 1);
+    github.state().resolve(0, "member");
+    round(&sandbox, &[], 1);
+}
+
+#[test]
+fn trouble_on_this_machine_is_not_posted() {
+    let (sandbox, github, _model) = opened([hourly_fine()]);
+    sandbox.write(".git/proofmark", "A file where the folder should be.\n");
+    assert!(
+        sandbox.run(&["pr", "7", "--post"], 1).out.contains("not kept") && !github.all().contains("not kept")
+    );
+}

@@ -96,3 +96,15 @@ fn the_output_of_another_job_reaches_finder_and_verifier() {
     );
     assert!(sandbox.run(&["review", "--run-tests"], 2).err.contains("under [tests] in .proofmark.toml"));
 }
+
+#[test]
+fn the_copy_has_the_bytes_and_modes_of_the_work_tree_and_no_credential_file() {
+    let base =
+        [(".proofmark.toml", "[tests]\ncommand = ['./new.sh']\n"), (".env", "A=1\n"), ("was/folder", "a\n")];
+    let mut sandbox = Sandbox::branch(&base, &[]);
+    sandbox.write("new.sh", "#!/bin/sh\nwc -c < was; ls -A");
+    assert!(sandbox.program("sh").args(["-c", "chmod +x new.sh; rm -r was"]).status().unwrap().success());
+    sandbox.write("was", "b\r\nc");
+    let output = told(&mut sandbox, &["--run-tests"]).remove(0);
+    assert!(output.contains("output:\n4\n") && !output.contains(".env"), "{output}");
+}

@@ -169,7 +169,7 @@ impl Forge {
     }
 
     fn pull(&self) -> Value {
-        let end = |branch: &str, name: &str| json!({"ref": branch, "sha": self.git(&["rev-parse", name]), "repo": {"clone_url": self.bare}});
+        let end = |branch: &str, name: &str| json!({"ref": branch, "label": format!("{}:{branch}", self.head_owner), "sha": self.git(&["rev-parse", name]), "repo": {"clone_url": self.bare}});
         json!({
             "number": 7, "state": "open", "draft": self.is_draft, "title": "Charge for late books", "body": "By the day.",
             "html_url": "https://github.invalid/town/library/pull/7", "user": {"login": self.author},

@@ -22,6 +22,8 @@ pub(super) fn read(root: Syntax, is_typed: bool) -> Module {
             None
         }
         "variable_declarator" if !is_guarded && require(&mut module, syntax).is_some() => None,
+        // Untyped code may ask first whether a name is there.
+        "if_statement" | "ternary_expression" | "binary_expression" if !is_typed => Some(true),
         "try_statement" | "ambient_declaration" | "internal_module" => Some(true),
         "call_expression" => {
             let (callee, list) = (syntax.field("function")?, syntax.field("arguments")?);

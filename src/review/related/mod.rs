@@ -1,6 +1,7 @@
 //! Related code: what a unit uses and what uses it, ranked, within a budget.
 //!
-//! A unit's share depends on that unit and the repository alone, because it is part of the key of its result.
+//! A unit's share depends on that unit and the repository alone, because it is part of the key of its
+//! result. Only where there are too many files to search them all can other units shift it, at the cost of a reuse.
 
 mod keys;
 mod subject;
@@ -261,7 +262,11 @@ impl Share<'_> {
             .map(|at| file.text.line_at(at));
         let functions =
             lines.filter(|&line| !self.unit.shows(line)).filter_map(|line| Symbol::function_at(file, line));
-        functions.filter(|it| it.definition().owner == definition.owner).take(2).collect()
+        let mut seen = HashSet::new();
+        functions
+            .filter(|it| it.definition().owner == definition.owner && seen.insert(it.definition().name_at))
+            .take(2)
+            .collect()
     }
 
     fn is_added(&self, found: &Use) -> bool {

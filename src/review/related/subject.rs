@@ -69,14 +69,18 @@ impl Subject {
 }
 
 fn removed(source: &Source, unit: &Unit, file: Option<&File>) -> Vec<Subject> {
+    let definitions = file.map_or(&[][..], |file| &file.outline.definitions);
     let is_kept =
-        |name: &str| file.is_some_and(|file| file.outline.definitions.iter().any(|it| it.name == name));
-    // The base is parsed only if a removed line may have defined something that is gone.
-    let is_suspect = unit.removed_lines().flat_map(may_define).any(|name| !is_kept(name));
+        |old: &Definition| definitions.iter().any(|it| it.name == old.name && it.owner == old.owner);
+    // The base is parsed only if a removed line may have defined something that no added line does.
+    let is_written_again = |name: &str| {
+        definitions.iter().any(|it| it.name == name && unit.changes(Side::New, it.signature.start))
+    };
+    let is_suspect = unit.removed_lines().flat_map(may_define).any(|name| !is_written_again(name));
     let Some(old) = is_suspect.then(|| source.parsed(unit.path(), Side::Old)).flatten() else {
         return Vec::new();
     };
-    let is_gone = |it: &Definition| unit.changes(Side::Old, it.signature.start) && !is_kept(&it.name);
+    let is_gone = |it: &Definition| unit.changes(Side::Old, it.signature.start) && !is_kept(it);
     Symbol::such_that(&old, is_gone)
         .map(|symbol| Subject { symbol: symbol.as_called(), fate: Fate::Removed })
         .collect()

@@ -46,7 +46,8 @@ pub(super) fn open(folder: &Path, create: bool) -> Result<Option<Connection>> {
 }
 
 pub(super) fn is_damage(error: &anyhow::Error) -> bool {
-    error.is::<serde_json::Error>() || matches!(code(error), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+    error.is::<serde_json::Error>()
+        || matches!(code(error), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
 }
 
 /// The cause and the remedy, where SQLite's own words give neither.

@@ -220,7 +220,7 @@ fn saved_at(connection: &Connection, place: &Place) -> Result<Option<Saved>> {
     let mut select =
         connection.prepare("SELECT value, versions FROM reviews WHERE work_tree = ? AND branch = ?")?;
     // A review that can't be read is only one to be made again.
-Ok(select.query([&place.work_tree, &place.branch])?.next()?.and_then(|row| unpack(row).ok()))
+    Ok(select.query([&place.work_tree, &place.branch])?.next()?.and_then(|row| unpack(row).ok()))
 }
 
 #[cfg(test)]

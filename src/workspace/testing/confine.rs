@@ -51,8 +51,9 @@ mod linux {
     const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /snap /proc /sys";
     const DEVICES: &str = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/shm";
     /// Programs and package caches, without the files beside them that hold logins.
-    const IN_HOME: &str = ".cargo/bin .cargo/registry .cargo/git .rustup .pyenv .rbenv .nvm .volta .bun/bin .asdf .sdkman \
-        .local/lib .local/share/uv/python .local/share/mise .m2/repository .gradle/caches .gradle/wrapper go/pkg/mod";
+    const IN_HOME: &str = ".nvm .volta .bun/bin .asdf .sdkman .local/lib .local/share/uv/python .local/share/mise \
+        .m2/repository .gradle/caches .gradle/wrapper";
+    const BY_VARIABLE: &str = "RUSTUP_HOME GOMODCACHE GOROOT PYENV_ROOT RBENV_ROOT JAVA_HOME VIRTUAL_ENV";
 
     pub(super) fn restrict(cell: &Cell) -> Result<()> {
         // Root could read any process's environment, whatever Landlock says, and most containers run as root.
@@ -61,11 +62,9 @@ mod linux {
         let (abi, home) = (ABI::V6, Path::new(&cell.home));
         let programs: Vec<PathBuf> =
             std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-        let toolchains = IN_HOME
-            .split(' ')
-            .map(|folder| home.join(folder))
-            .chain(programs)
-            .chain(std::env::var_os("VIRTUAL_ENV").map(Into::into));
+        let named = BY_VARIABLE.split(' ').filter_map(std::env::var_os).map(PathBuf::from);
+        let toolchains =
+            IN_HOME.split(' ').map(|folder| home.join(folder)).chain(programs).chain(named).chain(of_cargo());
         let private: Vec<PathBuf> = [home, &cell.shun].iter().flat_map(|it| it.canonicalize()).collect();
         let wanted = SYSTEM.split(' ').map(PathBuf::from).chain(toolchains).filter(|it| it.is_absolute());
         let readable = wanted
@@ -85,6 +84,18 @@ mod linux {
             "this kernel has no Landlock, so the tests were not run; run them yourself, and pass --test-output"
         );
         Ok(())
+    }
+
+    /// Cargo won't start if it can't read its settings, which are allowed unless they may hold a login.
+    fn of_cargo() -> impl Iterator<Item = PathBuf> {
+        let home = PathBuf::from(std::env::var_os("CARGO_HOME").unwrap_or_default());
+        let may_hold_login = |path: &PathBuf| {
+            std::fs::read_to_string(path).is_ok_and(|text| text.contains("token") || text.contains('@'))
+        };
+        ["bin", "registry", "git", "config.toml"]
+            .map(|name| home.join(name))
+            .into_iter()
+            .filter(move |path| !may_hold_login(path))
     }
 
     /// Landlock can only allow, so a folder that holds a private one is allowed piece by piece.

@@ -17,6 +17,7 @@ pub use confine::{Cell, confine};
 
 use super::Workspace;
 use crate::checks::is_credential_file;
+use crate::code::is_test_path;
 use crate::config::{self, Config};
 use crate::repo::Snapshot;
 use crate::review::{Tests, blocking};
@@ -89,7 +90,8 @@ impl Workspace {
         let (code, home) = (scratch.path().join("code"), scratch.path().join("home"));
         std::fs::create_dir(&home)?;
         let copy = code.clone();
-        blocking(move || snapshot.export(&copy, |path| !is_credential_file(path))).await?;
+        blocking(move || snapshot.export(&copy, |path| !is_credential_file(path) || is_test_path(path)))
+            .await?;
 
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["confine", "--write"]).arg(scratch.path()).env_clear();
