@@ -1,7 +1,7 @@
 //! Merge conflicts that were committed unresolved.
 
 use super::Alarm;
-use crate::code::Outline;
+use crate::code::{Outline, is_test_path, words};
 use crate::finding::Category;
 use crate::repo::Change;
 use crate::text::Text;
@@ -33,15 +33,14 @@ pub fn conflict_markers(change: &Change) -> Vec<Alarm> {
     }
     let outline = (!conflicts.is_empty()).then(|| Outline::of(path, text)).flatten();
     conflicts.retain(|lines| !is_quoted(path, text, outline.as_ref(), lines.start));
-    let alarm = |lines| {
-        Alarm {
+    let body = "Both sides of a conflict are still here, between git's markers. Keep the right lines and delete the markers.";
+    let alarm = |lines| Alarm {
         path: path.clone(),
         lines,
         category: Category::Bug,
         title: "Unresolved merge conflict".into(),
-        body: "Both sides of a conflict are still here, between git's markers. Keep the right lines and delete the markers.".into(),
+        body: body.into(),
         cause: (path.clone(), None),
-    }
     };
     conflicts.into_iter().map(alarm).collect()
 }
@@ -50,10 +49,22 @@ fn is_marker(line: &str, marker: &str) -> bool {
     line.strip_prefix(marker).is_some_and(|label| label.is_empty() || label.starts_with(' '))
 }
 
-/// Inside a string literal or a Markdown code block, where a test or a guide may show one on purpose.
+/// In a string, a comment, a code block or a here-document, where a test or a guide may show one on purpose.
 fn is_quoted(path: &str, text: &Text, outline: Option<&Outline>, line: usize) -> bool {
-    let fences = || text.lines().take(line).filter(|line| line.trim_start().starts_with("```")).count();
-    let is_markdown = matches!(path.rsplit('.').next(), Some("md" | "mdx" | "markdown"));
-    outline.is_some_and(|outline| outline.is_string(text.start_of(line)))
-        || (is_markdown && fences() % 2 == 1)
+    let before = text.slice(0..line);
+    let is_fenced =
+        |fence: &str| before.lines().filter(|line| line.trim_start().starts_with(fence)).count() % 2 == 1;
+    let is_here_document = || {
+        let (_, rest) = before.rsplit_once("<<")?;
+        let (_, word) = words(rest.lines().next()?).next()?;
+        rest.lines().skip(1).all(|line| line.trim() != word).then_some(())
+    };
+    match (outline, path.rsplit('.').next()) {
+        (Some(outline), _) => !outline.is_code(text.start_of(line)),
+        (_, Some("md" | "mdx" | "markdown")) => is_fenced("```") || is_fenced("~~~"),
+        (_, Some("adoc")) => is_fenced("----"),
+        (_, Some("sh" | "bash" | "bats")) => is_here_document().is_some(),
+        (_, Some("txt")) => is_test_path(path),
+        _ => before.matches("\"\"\"").count() % 2 == 1,
+    }
 }

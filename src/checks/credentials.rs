@@ -15,7 +15,8 @@ pub fn is_credential_file(path: &str) -> bool {
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
     let is_template =
         name.split(['.', '-', '_']).any(|part| matches!(part, "example" | "sample" | "template" | "dist"));
-    let is_env = (name.starts_with(".env.") && crate::code::Language::of(&name).is_none())
+    let is_env = ([".env.", ".env-", ".env_"].iter().any(|start| name.starts_with(start))
+        && crate::code::Language::of(&name).is_none())
         || matches!(ending, "env" | "envrc");
     (is_env && !is_template)
         || matches!(ending, "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk" | "tfstate")

@@ -159,7 +159,21 @@ impl Listing<'_> {
         let (was, from) = (link.suspect.change.old_path(), &link.import.from);
         let package = split(was.trim_end_matches("/__init__.py")).0;
         let holds = |folder: &str| self.new.iter().any(|file| is_within(file, folder));
-        let is_ours = from.starts_with('.') || from.contains('.') && holds(package);
+        let Suspect { change, names, .. } = link.suspect;
+        let uses = |name: &String| {
+            link.import
+                .name
+                .as_ref()
+                .map_or_else(|| !link.module.calls(link.import, Some(name)).is_empty(), |it| it == name)
+        };
+        let has_a_new_name = module_word(&change.path) != module_word(was) && names.iter().any(uses);
+        let is_ours = from.starts_with('.') || from.contains('.') && holds(package) || has_a_new_name;
+        // Such as `Button.ios.js`, or the source of a compiled module.
+        let stem = was.rsplit_once('.').map_or(was, |(stem, _)| stem);
+        let is_built = self.new.iter().any(|file| {
+            file.strip_prefix(stem).is_some_and(|rest| rest.starts_with('.'))
+                && self.old.binary_search(file).is_err()
+        });
         let is_namespace =
             was.ends_with("__init__.py") && holds(split(was).0) || holds(was.trim_end_matches(".py"));
         let is_handed_on = codebase
@@ -170,7 +184,7 @@ impl Listing<'_> {
                     it.is_open || link.import.name.is_none() && it.exports.contains_key(module_word(was))
                 })
             });
-        is_ours && !is_namespace && !is_handed_on && !self.ignores_more
+        is_ours && !is_namespace && !is_handed_on && !is_built && !self.ignores_more
     }
 }
 

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{Captures, Regex, RegexBuilder};
 
 use super::is_credential_file;
 use crate::code::{Language, is_word_byte};
@@ -46,11 +46,16 @@ static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
 });
 static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| ascii("-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"));
 static IN_ADDRESS: LazyLock<Regex> = LazyLock::new(|| ascii(r#"://[\w.%+-]*:([^\s@/"'`]{3,})@"#));
+/// A telling name and what joins it to its value. The first group is of names that can only mean a password.
 static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-    ascii(
-        r#"(?i)(passw(?:or)?d|secret|token|_key|apikey|bearer)["'\]]{0,2}(?::\s?&?str\w*)?[ \t]*(?::=|=>|[:=]| )[ \t]*(["'`]?)([^\s"'`]{6,})"#,
-    )
+    let names = r"(?:(passw(?:or)?d|passphrase|secret(?:[_-]?(?:access[_-]?)?key)?)|token|[_-](?:key|pass|pwd)|(?:api|access|private)key|bearer)";
+    ascii(&format!(
+        r#"(?i){names}((?:[_-][a-z0-9]+){{0,2}})["'\]]{{0,2}}(?::\s?&?str\w*)?([ \t]*(?::=|=>|[:=]| )[ \t]*)"#
+    ))
 });
+/// A variable, a template's slot, or an entry in a secret store.
+static REFERENCE: LazyLock<Regex> =
+    LazyLock::new(|| ascii(r"^(\$[\w:]+$|\$\(|%[(s]|%\w+%|\*\*|[<\[]|op://|vault:|ENC\[)|\{"));
 
 fn ascii(pattern: &str) -> Regex {
     RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
@@ -68,7 +73,7 @@ pub struct Masker {
 impl Masker {
     /// `source` with the same number of lines. `path` is empty for text that is no file.
     pub fn mask<'a>(&self, path: &str, source: &'a str) -> Cow<'a, str> {
-        let known = self.known.iter().map(Secret::expose).filter(|key| key.len() >= 12);
+        let known = self.known.iter().flat_map(|key| key.expose().lines()).filter(|key| key.len() >= 12);
         let known = known.flat_map(|key| source.match_indices(key)).map(|(at, key)| at..at + key.len());
         let mut ranges: Vec<_> =
             sightings(path, source).into_iter().map(|(range, _)| range).chain(known).collect();
@@ -103,25 +108,48 @@ pub(super) fn sightings(path: &str, source: &str) -> Vec<Sighting> {
     let in_address =
         in_address.filter(|range| !is_stand_in(&source[range.clone()])).map(|range| (range, None));
     let is_code = Language::of(path).is_some();
-    let assigned = ASSIGNED.captures_iter(bytes).filter_map(|found| {
-        let (name, value) = (found.get(1)?, found.get(3)?.range());
-        let is_quoted = !found[2].is_empty() && bytes.get(value.end) == found[2].first();
-        let is_assignment = source[name.end()..value.start].contains([':', '=']);
-        let is_password =
-            !matches!(&*name.as_bytes().to_ascii_lowercase(), b"token" | b"_key" | b"apikey" | b"bearer");
-        let text = &source[value.clone()];
-        let ends_line = source[value.end..].lines().next().is_none_or(|rest| rest.trim().is_empty());
-        let is_literal = is_quoted || (!is_code && ends_line && !text.contains(['(', ',', ';']));
-        let is_secret = (is_password && is_literal && is_assignment)
-            || (looks_random(text) && (is_literal || !is_assignment));
-        (is_secret && !is_stand_in(text)).then_some((value, None))
-    });
+    let assigned = ASSIGNED
+        .captures_iter(bytes)
+        .filter_map(|found| Some((secret_value(source, &found, is_code)?, None)));
     let mut all: Vec<Sighting> = shaped.chain(in_address).chain(assigned).collect();
     all.extend(PRIVATE_KEY.find_iter(bytes).flat_map(|header| key_body(source, header.end())));
     if is_credential_file(path) {
         all.extend(values(source));
     }
     all
+}
+
+/// The value after a match of [`ASSIGNED`], if it looks like a secret.
+fn secret_value(source: &str, found: &Captures, is_code: bool) -> Option<Range<usize>> {
+    const QUOTES: [char; 3] = ['"', '\'', '`'];
+    const LONGEST: usize = 4_096;
+    let start = found.get_match().end();
+    let rest = source[start..source.floor_char_boundary(start + LONGEST)].lines().next()?;
+    let quote = rest.chars().next().filter(|c| QUOTES.contains(c));
+    let (start, rest) = quote.map_or((start, rest), |_| (start + 1, &rest[1..]));
+    let is_assignment = found[3].iter().any(|byte| b":=".contains(byte));
+    let word = rest.split(|c: char| c.is_whitespace() || QUOTES.contains(&c)).next()?;
+    // Words with spaces between them are more often a label than a password.
+    let quoted = quote
+        .and_then(|quote| Some(rest.split_once(quote)?.0))
+        .filter(|it| *it == word || is_assignment && has_digit(it));
+    let ends_line = rest[word.len()..].trim_start().chars().next().is_none_or(|next| next == '#');
+    let alone = (!is_code && ends_line && !word.contains(['(', ',', ';'])).then_some(word);
+    // As in a connection string or a command line.
+    let inline = word
+        .split([';', '&'])
+        .next()
+        .filter(|it| &found[3] == b"=" && is_mixed(it) && !it.contains(['(', ')', '[', ',']));
+    let literal = quoted.or(alone).or(inline);
+    // `secret_name` or `password_file` may hold anything.
+    let is_password = |value: &str| {
+        found.get(1).is_some() && is_assignment && found[2].is_empty()
+            || is_assignment && is_mixed(value) && value.len() >= 12 && !value.contains([' ', '/'])
+    };
+    let value = literal
+        .filter(|it| is_password(it) || looks_random(it))
+        .or((!is_assignment && looks_random(word)).then_some(word))?;
+    (value.len() >= 6 && !is_stand_in(value)).then_some(start..start + value.len())
 }
 
 fn issuer(token: &str) -> Option<&'static str> {
@@ -131,7 +159,8 @@ fn issuer(token: &str) -> Option<&'static str> {
     let lower = rest.to_lowercase();
     let made_up =
         ["example", "xxxx", "0000", "aaaa", "12345", "abcde", "fake", "dummy", "redacted", "placeholder"];
-    (!made_up.iter().any(|sign| lower.contains(sign)) && distinct(rest) >= 8).then_some(*name)
+    let is_words = !has_digit(rest) && (lower == rest || rest.to_uppercase() == rest);
+    (!is_words && !made_up.iter().any(|sign| lower.contains(sign)) && distinct(rest) >= 8).then_some(*name)
 }
 
 /// The runs of base64 between a private key's header and its footer.
@@ -160,7 +189,10 @@ fn values(source: &str) -> impl Iterator<Item = Sighting> {
     source.lines().filter(|line| !line.trim().is_empty()).map(move |line| {
         let (name, value) = line.split_once('=').unwrap_or(("", line));
         let at = value.as_ptr().addr() - source.as_ptr().addr();
-        let (name, plain) = (name.trim().to_lowercase(), value.trim().trim_matches(['"', '\'']));
+        let (name, plain) = (
+            name.trim().to_lowercase(),
+            value.split(" #").next().unwrap_or(value).trim().trim_matches(['"', '\'']),
+        );
         let is_telling =
             ["password", "passwd", "secret", "token", "secret_key", "api_key", "access_key", "private_key"]
                 .iter()
@@ -177,10 +209,8 @@ fn values(source: &str) -> impl Iterator<Item = Sighting> {
 /// A reference to a secret, or words that say where one goes.
 fn is_stand_in(value: &str) -> bool {
     let lower = value.to_lowercase();
-    let is_words = !value.contains(|c: char| c.is_ascii_digit());
-    value.starts_with(['$', '<', '%', '[', '*'])
-        || value.contains('{')
-        || (is_words
+    REFERENCE.is_match(value.as_bytes())
+        || (!has_digit(value)
             && ["passw", "secret", "token", "example", "change", "your", "xxx"]
                 .iter()
                 .any(|word| lower.contains(word)))
@@ -192,6 +222,14 @@ fn looks_random(value: &str) -> bool {
         && value.chars().all(plain)
         && value.matches(|c: char| c.is_ascii_digit()).count() >= 2
         && distinct(value) >= 10
+}
+
+fn has_digit(value: &str) -> bool {
+    value.contains(|c: char| c.is_ascii_digit())
+}
+
+fn is_mixed(value: &str) -> bool {
+    has_digit(value) && value.contains(char::is_uppercase) && value.contains(char::is_lowercase)
 }
 
 fn distinct(value: &str) -> u32 {
@@ -217,6 +255,31 @@ mod tests {
     }
 
     #[test]
+    fn a_password_is_found_however_it_is_written() {
+        let lines = [
+            ("a.py", "SECRET_KEY = '@'", "%k7#m2$v9q!x4(u6)p0"),
+            ("a.py", "DB_PASSWORD_PROD = '@'", "Hq7rT2mZx9Lw"),
+            ("a.py", "password = '@'", "plum tree 7 river"),
+            ("a.py", "log('bad token ' + x, password='@')", "plum-tree-row"),
+            ("a.js", "{ secretAccessKey: '@' }", "q8Zr4Lm2/Vx9Tb7N"),
+            ("a.js", "{ 'x-api-key': '@' }", "lm2vx9tb7nc1wd5hs3"),
+            ("a.yml", "POSTGRES_PASSWORD: @ # live", "plum-tree-row"),
+            ("a.cs", "\"User Id=sa;Password=@;Encrypt=true\"", "Yw6pD3kV"),
+            ("a.java", "\"jdbc:mysql://db/x?password=@&user=app\"", "Yw6pD3kV"),
+            ("a.sh", "docker run -e DB_PASSWORD=@ app", "Yw6pD3kV"),
+        ];
+        for (path, line, secret) in lines {
+            assert_eq!(masked(path, &line.replace('@', secret)), line.replace('@', MASK));
+        }
+    }
+
+    #[test]
+    fn a_key_of_the_users_keeps_its_line_count() {
+        let key = "the first line of it\nand the second line";
+        assert_eq!(Masker { known: vec![Secret::new(key)] }.mask("", key), "[MASKED]\n[MASKED]");
+    }
+
+    #[test]
     fn a_private_key_keeps_its_line_count() {
         let line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj";
         let key =
@@ -230,6 +293,9 @@ mod tests {
             "password = read_password()",
             "token = \"identifier\"",
             "secret: String,",
+            "secret_name = \"billing-database\"",
+            "connect(password=args.newPassword2)",
+            "password: \"Must not be empty\",",
             "PASSWORD = \"${DB_PASSWORD}\"",
             "task-0123456789abcdef0123456789abcdef0",
         ];

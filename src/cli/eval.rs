@@ -88,7 +88,7 @@ fn cases(arguments: &Arguments) -> Result<Vec<Case>> {
         "{} holds none of the repositories; clone some as OWNER/NAME, with their refs/pull/N/head",
         clones.display()
     );
-    anstream::eprintln!("Left out for want of a clone: {}.", count(others, "pull request"));
+    anstream::eprintln!("Left out for want of their commits: {}.", count(others, "pull request"));
     Ok(cases)
 }
 

@@ -49,7 +49,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     })??;
     let head = pull.snapshot(&repository, &pull.facts.head.sha)?;
     let entry = |(posted, _, thread): (Fingerprint, _, _)| Entry {
-        outcome: Fate::of(&posted, thread, &head),
+        outcome: Fate::of(&posted, thread, &history, &head),
         pull: pull.name(),
         author: pull.author().unwrap_or("ghost").into(),
         id: posted.id,

@@ -17,11 +17,11 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let workspace = super::workspace()?;
-    let config = workspace.config(&[arguments.how.layer()?])?;
+    let config = workspace.config(&[arguments.how.layer()?])?.with_stand_in_keys();
     let preview = workspace.preview(&arguments.how.job(arguments.what.target(&workspace)?)?, &config)?;
     let (shared, requests) = (preview.instructions.len() + preview.tools.len(), preview.messages.len());
     let mut sections = vec![
-        ("Instructions, sent with each request".to_owned(), preview.instructions),
+        ("Instructions, sent with each request".to_owned(), preview.instructions.as_str()),
         ("Tools, sent with each request".into(), &preview.tools),
     ];
     sections.extend(
@@ -31,7 +31,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
             .enumerate()
             .map(|(at, message)| (format!("Message {} of {requests}", at + 1), message.as_str())),
     );
-    for (title, text) in sections.into_iter().filter(|_| requests > 0) {
+    for (title, text) in sections.into_iter().filter(|(_, text)| requests > 0 && !text.is_empty()) {
         output::print(&format!(
             "===== {title} ({}) =====\n{}\n\n",
             count(text.len(), "byte"),

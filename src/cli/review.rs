@@ -167,8 +167,8 @@ impl How {
             "effort": self.effort,
             "token_budget": self.token_budget,
             "fail_on": self.fail_on,
-        "focus": self.focus,
-        "map": self.map.then_some(true),
+            "focus": self.focus,
+            "map": self.map.then_some(true),
             "related_code": self.no_context.then_some(false),
         });
         Layer::new(Origin::Flags, serde_json::from_value(values)?)

@@ -141,8 +141,11 @@ impl Config {
                     (Some(Value::Array(globs)), Value::Array(more))
                         if REPOSITORY_KEYS.contains(&key.as_str()) =>
                     {
-                        globs.extend(more);
+                        // Later globs win, so the repository's can't take the user's back.
+                        let at = if origin == Origin::Repository { 0 } else { globs.len() };
+                        globs.splice(at..at, more);
                     }
+                    (Some(Value::Object(table)), Value::Object(more)) => table.extend(more),
                     (_, value) => drop(merged.insert(key, value)),
                 }
             }
@@ -157,6 +160,9 @@ fn suggest(message: &str) -> String {
     let (true, Some(key)) = (message.starts_with("unknown field"), quoted.next()) else {
         return message.to_owned();
     };
+    if serde_json::json!(Settings::default()).get(key).is_some() {
+        return format!("`{key}` is not part of this table; move it above the first line in brackets");
+    }
     match quoted.max_by(|a, b| strsim::jaro_winkler(key, a).total_cmp(&strsim::jaro_winkler(key, b))) {
         Some(nearest) => format!("there is no setting `{key}`; the nearest is `{nearest}`"),
         None => message.to_owned(),

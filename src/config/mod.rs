@@ -10,4 +10,4 @@ pub use checklists::Checklist;
 pub use layers::{Config, Environment, FROM_ENVIRONMENT, Layer, Origin, REPOSITORY_FILE};
 pub use models::{Models, SET_UP_A_MODEL};
 pub use rules::{RuleFile, Rules, steers_review};
-pub use settings::{FailOn, REPOSITORY_KEYS, Settings, Tests};
+pub use settings::{FailOn, Globs, REPOSITORY_KEYS, Settings, Tests};

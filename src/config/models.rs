@@ -39,6 +39,16 @@ impl Config {
         Ok((!finders.is_empty()).then_some(Models { finders, verifiers, limits }))
     }
 
+    /// For a run that sends nothing, and so needs no key for the models that are named.
+    pub fn with_stand_in_keys(mut self) -> Self {
+        let (catalog, ids) = (self.catalog(), self.settings.model.iter().chain(&self.settings.verify_model));
+        for name in ids.filter_map(|id| catalog.key_variable(id)) {
+            let key = self.environment.get(name).unwrap_or_else(|| "unset".into());
+            self.environment.0.insert(name.into(), key);
+        }
+        self
+    }
+
     /// The user's own keys and tokens, to be masked wherever they turn up.
     pub fn secrets(&self) -> Vec<Secret> {
         self.environment
@@ -57,6 +67,14 @@ impl Config {
             effort: settings.effort,
             ..Traits::default()
         };
-        Catalog::new(&settings.providers, &settings.models, general)
+        // A flag outranks a model's own row in a file.
+        let outranks = |key: &str| self.origins.get(key) > self.origins.get("models");
+        let mut models = settings.models.clone();
+        for traits in models.values_mut() {
+            traits.context_size.take_if(|_| outranks("context_size"));
+            traits.tools.take_if(|_| outranks("tools"));
+            traits.effort.take_if(|_| outranks("effort"));
+        }
+        Catalog::new(&settings.providers, &models, general)
     }
 }

@@ -39,11 +39,7 @@ impl Rules {
         for path in folders.iter().flat_map(|folder| RULE_FILES.map(|name| join(folder, name))) {
             let Some(text) = read(&path) else { continue };
             let whole = text.as_str().trim();
-            let file = RuleFile {
-                path,
-                text: clip(whole, MAX_RULE_BYTES).into(),
-                cut: whole.len().saturating_sub(MAX_RULE_BYTES),
-            };
+            let file = RuleFile { path, text: whole.into(), cut: 0 };
             // CLAUDE.md is often a copy of the AGENTS.md beside it.
             if !whole.is_empty()
                 && !files.iter().any(|other| other.text == file.text && other.covers(&file.path))
@@ -52,6 +48,16 @@ impl Rules {
             }
         }
         Self { files, checklists: checklists::applied(&paths, &read) }
+    }
+
+    /// Each file cut to `bytes`, or to what any model can take.
+    pub fn cut_to(mut self, bytes: usize) -> Self {
+        let bytes = bytes.min(MAX_RULE_BYTES);
+        for file in &mut self.files {
+            file.cut = file.text.len().saturating_sub(bytes);
+            file.text = clip(&file.text, bytes).into();
+        }
+        self
     }
 }
 

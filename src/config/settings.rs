@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 
 use anyhow::{Context, Result};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -17,9 +17,11 @@ use crate::secret::is_secret_variable;
 pub struct Settings {
     /// The models to review with, as PROVIDER/NAME. Each takes over when the one before it fails.
     #[serde(deserialize_with = "chain")]
+    #[schemars(with = "Chain")]
     pub model: Vec<String>,
     /// The models that verify findings, if not the same ones.
     #[serde(deserialize_with = "chain")]
+    #[schemars(with = "Chain")]
     pub verify_model: Vec<String>,
     /// How many verifiers judge each finding. The majority decides; with 0, findings are unverified.
     pub verify_votes: u8,
@@ -137,12 +139,12 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn skipped(&self) -> Result<GlobSet> {
-        globs(&self.skip).context("`skip` holds a glob that can't be read")
+    pub fn skipped(&self) -> Result<Globs> {
+        Globs::new(&self.skip).context("`skip` holds a glob that can't be read")
     }
 
-    pub fn allowed_secrets(&self) -> Result<GlobSet> {
-        globs(&self.allow_secrets).context("`allow_secrets` holds a glob that can't be read")
+    pub fn allowed_secrets(&self) -> Result<Globs> {
+        Globs::new(&self.allow_secrets).context("`allow_secrets` holds a glob that can't be read")
     }
 
     /// What the types alone don't rule out.
@@ -151,10 +153,11 @@ impl Settings {
             (0.0..=1.0).contains(&self.min_confidence),
             "`min_confidence` must be between 0 and 1"
         );
-        for name in self.providers.values().filter_map(|provider| provider.key_variable.as_ref()) {
+        for (name, provider) in &self.providers {
+            // It is not quoted, as it may be the key itself.
             anyhow::ensure!(
-                is_secret_variable(name),
-                "the key variable {name} must end in _KEY or _TOKEN, which keeps it from child processes"
+                provider.key_variable.as_deref().is_none_or(is_secret_variable),
+                "the `key_variable` of {name} must name a variable that ends in _KEY or _TOKEN, which keeps it from child processes"
             );
         }
         self.skipped().and(self.allowed_secrets()).map(drop)
@@ -171,30 +174,38 @@ impl FailOn {
     }
 }
 
-/// Globs as in `.gitignore`: one with no slash matches at any depth, and a folder takes in what it holds.
-fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns.iter().map(|pattern| pattern.trim_end_matches('/')) {
-        let rooted = if pattern.contains('/') {
-            pattern.trim_start_matches("./").trim_start_matches('/').into()
-        } else {
-            format!("**/{pattern}")
-        };
-        for glob in [format!("{rooted}/**"), rooted] {
-            set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+/// Globs as in `.gitignore`.
+#[derive(Debug, Clone)]
+pub struct Globs(Gitignore);
+
+impl Globs {
+    fn new(patterns: &[String]) -> Result<Self> {
+        let mut builder = GitignoreBuilder::new("");
+        builder.allow_unclosed_class(false);
+        for pattern in patterns.iter().filter(|pattern| !pattern.trim_matches('/').is_empty()) {
+            builder.add_line(
+                None,
+                pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern),
+            )?;
         }
+        Ok(Self(builder.build()?))
     }
-    Ok(set.build()?)
+
+    pub fn is_match(&self, path: &str) -> bool {
+        self.0.matched_path_or_any_parents(path, false).is_ignore()
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a model's name, or a list of them")]
+#[schemars(inline)]
+enum Chain {
+    One(String),
+    Many(Vec<String>),
 }
 
 /// A list, or one comma-separated string.
 fn chain<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a model's name, or a list of them")]
-    enum Chain {
-        One(String),
-        Many(Vec<String>),
-    }
     let joined = match Chain::deserialize(deserializer)? {
         Chain::One(name) => name,
         Chain::Many(names) => names.join(","),

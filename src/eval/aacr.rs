@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Case, Label, Origin, Place};
 use crate::github::Remote;
-use crate::repo::Side;
+use crate::repo::{Repository, Side};
 
 #[derive(Deserialize)]
 struct Sample {
@@ -31,7 +31,7 @@ struct Comment {
 }
 
 impl Case {
-    /// The pull requests whose repository is in `clones`, as `OWNER/NAME`, and how many others there are.
+    /// The pull requests whose commits are in `clones`, under `OWNER/NAME`, and how many others there are.
     pub fn from_aacr(dataset: &Path, clones: &Path) -> Result<(Vec<Self>, usize)> {
         let mut cases = BTreeMap::<(String, String), Self>::new();
         for (file, is_right) in [("positive_samples.json", true), ("negative_samples.json", false)] {
@@ -68,11 +68,17 @@ impl Case {
                 (if is_right { &mut case.bugs } else { &mut case.false_alarms }).extend(labels);
             }
         }
-        let (at_hand, others): (Vec<Self>, Vec<Self>) = cases
-            .into_values()
-            .partition(|case| case.origin.as_ref().is_some_and(|it| it.repository.exists()));
+        let (at_hand, others): (Vec<Self>, Vec<Self>) =
+            cases.into_values().partition(|case| case.origin.as_ref().is_some_and(is_at_hand));
         Ok((at_hand, others.len()))
     }
+}
+
+/// A pull request that was force-pushed since has lost the commit that was labelled.
+fn is_at_hand(Origin { repository, base, head }: &Origin) -> bool {
+    let has_both =
+        |it: Repository| [base, head].iter().all(|commit| matches!(it.commit(commit), Ok(Some(_))));
+    repository.exists() && Repository::discover(repository).is_ok_and(has_both)
 }
 
 fn label(Comment { note, path, side, from_line, to_line, .. }: Comment) -> Label {

@@ -32,7 +32,7 @@ impl Case {
                 None if first.is_by_a_person() && Some(first.login()) != pull.author() => {
                     by_commit.entry(commit).or_default().bugs.push(label(first.body.clone()));
                 }
-                Some(posted) if Fate::of(posted, Some(thread), head) == Fate::Disputed => {
+                Some(posted) if Fate::of(posted, Some(thread), history, head) == Fate::Disputed => {
                     by_commit
                         .entry(commit)
                         .or_default()

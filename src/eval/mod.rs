@@ -30,11 +30,17 @@ pub async fn run(
     events: &Events,
     cancel: &CancellationToken,
 ) -> Result<Summary> {
-    let judge = async |case: Case| {
+    let prepare = async |case: Case| {
         let name = case.name.clone();
-        let (case, snapshot, _scratch) = blocking(move || case.prepare())
-            .await
-            .with_context(|| format!("the case {name} can't be run"))?;
+        blocking(move || case.prepare()).await.with_context(|| format!("the case {name} can't be run"))
+    };
+    // A broken case ends the run, so it must show before the others have cost anything.
+    futures::stream::iter(cases.clone())
+        .map(Ok)
+        .try_for_each_concurrent(jobs, async |case| prepare(case).await.map(drop))
+        .await?;
+    let judge = async |case: Case| {
+        let (case, snapshot, _scratch) = prepare(case).await?;
         let (snapshot, started) = (Arc::new(snapshot), Instant::now());
         let rules = Rules::load(snapshot.changes.iter().map(|it| it.path.as_str()), |path| {
             snapshot.read(path, Side::New)

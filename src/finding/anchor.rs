@@ -8,7 +8,11 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Edit, Finding, Fix};
-use crate::text::{Digest, LineMap, Lines, Text, Version};
+use crate::text::{Digest, Hunk, LineMap, Lines, Text, Version};
+
+/// How far up, and among how many copies of some lines, we look for what tells them apart.
+const MAX_HEADING: usize = 40;
+const MAX_TWINS: usize = 8;
 
 /// Lines of one version of a file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -137,6 +141,10 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
         };
         let replacement = Version::of(&edit.replacement);
         let (now, old, new) = (version.lines(), anchor.hashes(), replacement.lines());
+        // No diff can tell which of two copies in a row is left.
+        if let Some(twice) = doubled(anchor).filter(|_| new.is_empty()) {
+            return copies(now, twice).count() < copies(anchor.version.lines(), twice).count();
+        }
         let following = &anchor.version.lines()[anchor.lines.end..];
         // A replacement may repeat the original, or the lines after it. Whichever of the two
         // is followed by more of the old file is the one that stands here.
@@ -148,7 +156,11 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
         let window = map.window(&anchor.lines);
         let only_deletes = new.is_empty() || copies(old, new).next().is_some();
         if only_deletes {
-            window.len() == new.len() && fixed_at(window.start)
+            // A fix on the next line makes one hunk with this one.
+            let has_shrunk = |hunk: &Hunk| hunk.old.len() >= hunk.new.len() + old.len();
+            let is_swallowed =
+                new.is_empty() && unfixed().is_none() && map.line(anchor.lines.start).is_err_and(has_shrunk);
+            is_swallowed || window.len() == new.len() && fixed_at(window.start)
         } else {
             (window.start.saturating_sub(new.len() - 1)..window.end).any(fixed_at)
         }
@@ -168,8 +180,42 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
 fn intact(anchor: &Anchor, version: &Version, map: &LineMap) -> Option<Lines> {
     let length = anchor.lines.len();
     let stands = |start: &usize| version.lines().get(*start..start + length) == Some(anchor.hashes());
-    let start = map.line(anchor.lines.start).ok().filter(stands).or_else(|| moved(anchor, version))?;
+    let by_diff = map.line(anchor.lines.start).ok().filter(stands);
+    let start = among_twins(anchor, version, by_diff).or_else(|| moved(anchor, version))?;
     Some(start..start + length)
+}
+
+/// A diff may take the anchor's lines for a copy of them, as when two like functions swap places.
+/// The lines above, as far up as makes each copy unique, say which is which.
+fn among_twins(anchor: &Anchor, version: &Version, by_diff: Option<usize>) -> Option<usize> {
+    let (before, now, own) = (anchor.version.lines(), version.lines(), anchor.lines.start);
+    let above = |lines: &[u64], start: usize, other: usize| {
+        let pairs = lines[..start].iter().rev().zip(before[..other].iter().rev());
+        pairs.take(MAX_HEADING).take_while(|(a, b)| a == b).count()
+    };
+    if by_diff.is_some_and(|start| above(now, start, own) == own.min(MAX_HEADING)) {
+        return by_diff;
+    }
+    let twins: Vec<usize> = copies(before, anchor.hashes()).take(MAX_TWINS + 1).collect();
+    if !(2..=MAX_TWINS).contains(&twins.len()) {
+        return by_diff;
+    }
+    let place = |twin: usize| {
+        let others = twins.iter().filter(|&&other| other != twin);
+        let heading = others.map(|&other| above(before, other, twin)).max()? + 1;
+        let block = &before[twin.checked_sub(heading)?..twin + anchor.lines.len()];
+        only(now, block).map(|at| at + heading)
+    };
+    place(own).or(by_diff.filter(|&start| twins.iter().all(|&twin| place(twin) != Some(start))))
+}
+
+/// The anchor's lines and their copy, if one stands right before or after them.
+fn doubled(anchor: &Anchor) -> Option<&[u64]> {
+    let (start, length) = (anchor.lines.start, anchor.lines.len());
+    let pairs = [Some(start), start.checked_sub(length)].into_iter().flatten();
+    pairs
+        .filter_map(|at| anchor.version.lines().get(at..at + 2 * length))
+        .find(|pair| pair[..length] == pair[length..])
 }
 
 /// A diff calls code that was cut and pasted deleted. It is the same code if it has the same
@@ -177,12 +223,14 @@ fn intact(anchor: &Anchor, version: &Version, map: &LineMap) -> Option<Lines> {
 fn moved(anchor: &Anchor, version: &Version) -> Option<usize> {
     let before = anchor.version.lines();
     let start = anchor.lines.start.saturating_sub(1);
-    let block = before.get(start..anchor.lines.end + 1)?;
-    let only = |lines| {
-        let mut places = copies(lines, block);
-        places.next().filter(|_| places.next().is_none())
-    };
-    only(before).and(only(version.lines())).map(|at| at + anchor.lines.start - start)
+    let block = before.get(start..before.len().min(anchor.lines.end + 1)).filter(|block| block.len() > 1)?;
+    only(before, block).and(only(version.lines(), block)).map(|at| at + anchor.lines.start - start)
+}
+
+/// Where a block stands, if it does so once.
+fn only(lines: &[u64], block: &[u64]) -> Option<usize> {
+    let mut places = copies(lines, block);
+    places.next().filter(|_| places.next().is_none())
 }
 
 fn copies<'a>(lines: &'a [u64], block: &'a [u64]) -> impl Iterator<Item = usize> + 'a {

@@ -59,7 +59,19 @@ impl Edit {
     /// Replaces the anchor's lines of `text`, in the indentation that the file uses.
     pub fn new(anchor: Anchor, text: &Text, replacement: &str) -> Self {
         let original: Vec<String> = anchor.lines.clone().map(|line| text.line(line).to_owned()).collect();
-        let replacement = reindent(&replacement.lines().collect::<Vec<_>>(), &original, text);
+        let lines: Vec<&str> = replacement.lines().collect();
+        // To make, a tab starts a recipe and spaces don't.
+        let is_make = anchor
+            .path
+            .to_lowercase()
+            .rsplit(['/', '.'])
+            .any(|part| part == "mk" || part.ends_with("makefile"));
+        let is_exact = is_make && original.iter().all(|line| !line.starts_with('\t'));
+        let replacement = if is_exact {
+            lines.into_iter().map(Into::into).collect()
+        } else {
+            reindent(&lines, &original, text)
+        };
         Self { anchor, original, replacement }
     }
 }
@@ -86,8 +98,18 @@ fn reindent(lines: &[&str], original: &[String], text: &Text) -> Vec<String> {
     } else {
         Box::new(str::to_owned)
     };
-    let mut lines: Vec<String> =
-        lines.iter().map(|line| convert(indentation(line)) + &line[indentation(line).len()..]).collect();
+    // Inside a string that spans lines, indentation is content.
+    let mut is_in_string = false;
+    let converted = |line: &&str| {
+        let (indent, was_in_string) = (indentation(line), is_in_string);
+        is_in_string ^= (line.matches('`').count() + line.matches("\"\"\"").count()) % 2 == 1;
+        if was_in_string && indent.starts_with(' ') {
+            (*line).to_owned()
+        } else {
+            convert(indent) + &line[indent.len()..]
+        }
+    };
+    let mut lines: Vec<String> = lines.iter().map(converted).collect();
 
     // Moving the same code out to the margin is a fix in itself, not a slip.
     let only_dedents = lines.iter().map(|line| line.trim()).eq(original.iter().map(|line| line.trim()));
@@ -119,6 +141,7 @@ mod tests {
         check("f:\n\tx\n", 1, "    if a:\n        y", "\tif a:\n\t\ty");
         check("f:\n\tif a:\n\t\tx\n", 2, "    y\n      z", "\t\ty\n\t\t\tz");
         check("f:\n  x\n", 1, "\tif a:\n\t\ty", "  if a:\n    y");
+        check("a := ``\nf {\n\tx\n}\n", 0, "a := `b:\n  c`", "a := `b:\n  c`");
         check("all:\n\tcc a.c\n", 1, "\tcc b.c", "\tcc b.c");
     }
 

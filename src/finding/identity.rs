@@ -36,13 +36,13 @@ impl Finding {
     }
 }
 
-/// One title says nearly all that the other does. Two problems on one line often differ in
+/// One title says all that the other does. Two problems on one line often differ in
 /// a single word ("count is zero", "count is negative"), so a swapped word is not close.
 pub fn titles_agree(ours: &str, theirs: &str) -> bool {
     let (ours, theirs) = (stems(ours), stems(theirs));
     let shared = ours.intersection(&theirs).count();
     let (fewer, more) = (ours.len().min(theirs.len()), ours.len().max(theirs.len()));
-    shared * 8 >= fewer * 7 && shared * 10 >= more * 6
+    shared == fewer && shared * 10 >= more * 6
 }
 
 /// The id of a finding that is no earlier one, unlike any for which `is_taken` holds.

@@ -15,6 +15,7 @@ pub use fix::{Edit, Fix};
 pub use identity::{Likeness, new_id, stems, titles_agree};
 pub use review::{Call, Dropped, DroppedBy, FileOutcome, FileStatus, Review, Spend};
 
+use crate::repo::{Side, Snapshot};
 use crate::text::Lines;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -84,13 +85,32 @@ impl Finding {
     }
 
     /// The lines that it cites: in the base if it is about removed code.
+    pub fn cited(&self) -> &Anchor {
+        self.removed.as_ref().unwrap_or(&self.anchor)
+    }
+
     pub fn lines(&self) -> &Lines {
-        &self.removed.as_ref().unwrap_or(&self.anchor).lines
+        &self.cited().lines
+    }
+
+    pub fn side(&self) -> Side {
+        if self.removed.is_some() { Side::Old } else { Side::New }
     }
 
     /// Whether it fails a review that tolerates only what is milder than `level`.
     pub fn fails_at(&self, level: Severity) -> bool {
         self.verified && !self.pre_existing && !self.stale && self.severity <= level
+    }
+
+    /// Under the names that its files have now.
+    pub fn renamed(&self, snapshot: &Snapshot) -> Self {
+        let mut finding = self.clone();
+        for anchor in finding.anchors_mut() {
+            anchor.path = snapshot.heir(&anchor.path, &anchor.version).to_owned();
+        }
+        let version = self.anchors().find(|anchor| anchor.path == self.cause).map(|it| it.version.clone());
+        snapshot.heir(&self.cause, &version.unwrap_or_default()).clone_into(&mut finding.cause);
+        finding
     }
 
     pub fn anchors(&self) -> impl Iterator<Item = &Anchor> {

@@ -10,6 +10,9 @@ pub struct Review {
     pub base: String,
     pub head: String,
     pub summary: String,
+    /// The summary or the walkthrough was written of code that has changed since, and may tell of it.
+    #[serde(default)]
+    pub has_old_summary: bool,
     /// The models that read something.
     pub models: Vec<String>,
     /// The most serious first.
@@ -66,6 +69,8 @@ pub struct FileOutcome {
     pub reason: Option<String>,
     /// The version that this is said of. `None` for a deleted or unreadable file.
     pub version: Option<Digest>,
+    /// The version that it was compared with.
+    pub base_version: Option<Digest>,
     /// What changed in it, as the finder put it.
     pub summary: Option<String>,
 }
@@ -90,12 +95,35 @@ pub struct Spend {
     pub cost: Option<f64>,
 }
 
+impl Dropped {
+    pub fn new(finding: &Finding, by: DroppedBy, reason: String) -> Self {
+        Self { id: finding.id.clone(), title: finding.title.clone(), reason, path: finding.cause.clone(), by }
+    }
+
+    pub fn dismissed(finding: &Finding) -> Self {
+        Self::new(finding, DroppedBy::Dismissal, format!("dismissed as {}", finding.id))
+    }
+}
+
 impl FileOutcome {
     /// The reason for a file that a cancelled review didn't reach.
     pub const CANCELLED: &str = "the review was cancelled";
 
+    pub const CHECKS_ONLY: &str = "checked without a model";
+
     pub fn unread(path: &str, status: FileStatus, reason: &str) -> Self {
-        Self { path: path.into(), status, reason: Some(reason.into()), version: None, summary: None }
+        Self {
+            path: path.into(),
+            status,
+            reason: Some(reason.into()),
+            version: None,
+            base_version: None,
+            summary: None,
+        }
+    }
+
+    pub fn is_of_the_same_change(&self, other: &Self) -> bool {
+        (&self.path, self.version, self.base_version) == (&other.path, other.version, other.base_version)
     }
 }
 
@@ -110,6 +138,7 @@ impl Review {
             && self.findings.is_empty()
             && !self.hides_findings()
             && self.files_with(FileStatus::Reviewed).next().is_some()
+            && self.files.iter().all(|file| file.reason.as_deref() != Some(FileOutcome::CHECKS_ONLY))
     }
 
     /// Some findings stand, though they are not shown.

@@ -71,13 +71,10 @@ impl Api {
         let body = json!({"query": query, "variables": variables});
         let mut answer: Value = self.send(Method::POST, self.host.graphql.clone(), Some(&body), true).await?;
         // Errors come with status 200.
-        match answer["errors"][0]["type"].as_str() {
-            _ if answer["errors"][0].is_null() => Ok(answer["data"].take()),
-            Some("RATE_LIMITED") => {
-                Err(self.refusal(429, &complaint(&answer), Some(Duration::from_hours(1))).into())
-            }
-            _ => Err(self.refusal(403, &complaint(&answer), None).into()),
+        if answer["errors"][0].is_null() {
+            return Ok(answer["data"].take());
         }
+        Err(self.refusal(403, &complaint(&answer), None).into())
     }
 
     fn url(&self, path: &str) -> Url {
@@ -106,11 +103,16 @@ impl Api {
                 Ok((response.status().as_u16(), response.headers().clone(), response.bytes().await?))
             };
             let (status, headers, message) = match exchange.await {
-                Ok((200..300, _, bytes)) => {
-                    return serde_json::from_slice(&bytes).context("GitHub's answer could not be read");
-                }
                 Ok((status, headers, bytes)) => {
-                    (status, headers, complaint(&serde_json::from_slice(&bytes).unwrap_or_default()))
+                    let answer = serde_json::from_slice::<Value>(&bytes);
+                    let is_limited =
+                        answer.as_ref().is_ok_and(|it| it["errors"][0]["type"] == "RATE_LIMITED");
+                    if (200..300).contains(&status) && !is_limited {
+                        return answer
+                            .and_then(serde_json::from_value)
+                            .context("GitHub's answer could not be read");
+                    }
+                    (if is_limited { 429 } else { status }, headers, complaint(&answer.unwrap_or_default()))
                 }
                 Err(error) => (0, HeaderMap::new(), net::cause(error)),
             };

@@ -5,13 +5,14 @@ use std::fmt;
 
 use anyhow::{Result, ensure};
 
+use super::known::Known;
 use super::marker::{Fingerprint, Round};
 use super::placement::Spot;
 use super::wording::REMEMBERED_BYTES;
-use super::{History, Pull, Thread};
-use crate::finding::{FileOutcome, FileStatus, Finding, Follower, Review, Severity, titles_agree};
+use super::{History, Pull};
+use crate::finding::{FileOutcome, FileStatus, Finding, Follower, Review, Severity};
 use crate::repo::{Side, Snapshot};
-use crate::text::{Digest, overlap};
+use crate::text::overlap;
 
 /// More at once trips GitHub's limits, and the reader's patience. The rest go in the body.
 const MAX_INLINE: usize = 30;
@@ -48,7 +49,9 @@ pub struct Draft {
     /// As far as it concerns the head: nothing in it tells of code that is not pushed.
     pub(super) review: Review,
     /// The very text of the head was reviewed, and nothing else.
-    pub is_of_the_head: bool,
+    pub(super) is_of_the_head: bool,
+    /// The summary may tell of code that is not on the head, and so is not posted.
+    pub keeps_summary: bool,
     pub(super) history: History,
     pub(super) terms: Terms,
 }
@@ -65,13 +68,17 @@ impl Draft {
         );
         let reviewed: HashMap<&str, &FileOutcome> =
             review.files.iter().map(|file| (file.path.as_str(), file)).collect();
-        let is_pushed = |path: &str| {
-            reviewed
-                .get(path)
-                .is_some_and(|file| head.change(path).is_some() && file.version == version(head, path))
+        let is_as_on_the_head = |path: &str, sides: &[Side]| {
+            reviewed.get(path).zip(head.change(path)).is_some_and(|(file, change)| {
+                let version = |side| if side == Side::New { file.version } else { file.base_version };
+                sides.iter().all(|&side| version(side) == change.version(side))
+            })
         };
+        let is_pushed = |path: &str| is_as_on_the_head(path, &[Side::New]);
+        // A review against another base has seen only some of what the pull request changes.
+        let is_covered = |path: &str| is_as_on_the_head(path, &[Side::New, Side::Old]);
         let moved = onto_head(head, &review.findings, &is_pushed);
-        let known = Known::new(&history, &moved, terms.round.as_ref());
+        let known = Known::new(&history, head, &moved, terms.round.as_ref());
 
         let (mut findings, mut withheld) = (Vec::new(), Vec::new());
         for (finding, moved) in review.findings.iter().zip(&moved) {
@@ -105,28 +112,29 @@ impl Draft {
         }
 
         let account = |path: &String| match reviewed.get(&**path) {
-            Some(&file) if is_pushed(path) => file.clone(),
+            Some(&file) if is_covered(path) => FileOutcome {
+                summary: file.summary.clone().filter(|_| !review.has_old_summary),
+                ..file.clone()
+            },
             _ => FileOutcome::unread(path, FileStatus::Failed, "this version has not been reviewed"),
         };
         let files: Vec<FileOutcome> = head.changes.iter().map(|change| account(&change.path)).collect();
         let is_of_the_head =
-            review.files.iter().all(|file| is_pushed(&file.path)) && review.files.len() == files.len();
-        let (summary, notes, calls) = if is_of_the_head {
-            (review.summary.clone(), review.notes.clone(), review.calls.clone())
-        } else {
-            Default::default()
-        };
+            review.files.iter().all(|file| is_covered(&file.path)) && review.files.len() == files.len();
+        let (notes, calls) =
+            if is_of_the_head { (review.notes.clone(), review.calls.clone()) } else { Default::default() };
+        let keeps_summary = !is_of_the_head || review.has_old_summary;
         let review = Review {
             base: head.base().into(),
             head: head.head.clone(),
-            summary,
+            summary: if keeps_summary { String::new() } else { review.summary.clone() },
             notes,
             calls,
             files,
             models: review.models.clone(),
             ..Review::default()
         };
-        Ok(Self { pull, findings, held: withheld, review, is_of_the_head, history, terms })
+        Ok(Self { pull, findings, held: withheld, review, is_of_the_head, keeps_summary, history, terms })
     }
 
     /// The findings to post, each with whether it goes beside its lines.
@@ -142,8 +150,10 @@ impl Draft {
             .next_back()
             .map(|(_, stamp)| stamp)
             .filter(|stamp| stamp.head == self.review.head);
-        let settled = |round: &Round| Round { brought_news: false, ..round.clone() };
+        let settled = |round: &Round| Round { brought_news: false, stepped_back: false, ..round.clone() };
+        let has_requested = self.history.stamps().any(|(review, _)| review.state == "CHANGES_REQUESTED");
         !self.findings.is_empty()
+            || self.requests_changes() && !self.history.viewer_is_author && !has_requested
             || match &self.terms.round {
                 Some(round) => {
                     last.and_then(|stamp| stamp.round).is_none_or(|last| settled(&last) != settled(round))
@@ -164,18 +174,14 @@ impl Draft {
     }
 }
 
-fn version(snapshot: &Snapshot, path: &str) -> Option<Digest> {
-    snapshot.change(path)?.new.as_ref().map(|text| text.version().digest())
-}
-
 /// Each finding on the head's text, if all that it rests on is there.
 fn onto_head(
     head: &Snapshot,
     findings: &[Finding],
     is_pushed: &dyn Fn(&str) -> bool,
 ) -> Vec<Option<Finding>> {
-    let [mut new, mut old] = [Side::New, Side::Old]
-        .map(|side| Follower::new(move |path: &str| Some(head.read(path, side)?.version().clone())));
+    let [mut new, mut old] =
+        [Side::New, Side::Old].map(|side| Follower::new(move |path: &str| head.version(path, side)));
     let follow = |finding: &Finding| {
         let mut moved = new.finding(finding).filter(|moved| !moved.stale || finding.removed.is_some())?;
         let hunks = head.change(moved.path()).map_or(&[][..], |change| &change.hunks);
@@ -198,67 +204,6 @@ fn onto_head(
         (has_its_cause && has_its_grounds).then_some(Finding { stale: false, ..moved })
     };
     findings.iter().map(follow).collect()
-}
-
-/// What the pull request already holds.
-struct Known<'a> {
-    history: &'a History,
-    /// Each with whether its thread is resolved, and whether it is one of the findings at hand.
-    posted: Vec<(Fingerprint, bool, bool)>,
-}
-
-impl<'a> Known<'a> {
-    fn new(history: &'a History, findings: &[Option<Finding>], round: Option<&Round>) -> Self {
-        // A problem that went and has come back is news again.
-        let last = history.stamps().rev().find_map(|(_, stamp)| stamp.round);
-        let is_gone = |id: &String| round.into_iter().chain(&last).any(|round| round.gone.contains(id));
-        let is_closed =
-            |thread: &Thread| round.into_iter().chain(&last).any(|round| round.has_closed(thread));
-        let posted = history
-            .posted()
-            .into_iter()
-            .filter(|(it, _, thread)| thread.map_or(!is_gone(&it.id), |thread| !is_closed(thread)));
-        let weigh = |(posted, _, thread): (Fingerprint, _, Option<&Thread>)| {
-            let is_at_hand = findings.iter().flatten().any(|finding| is_same(&posted, finding));
-            (posted, thread.is_some_and(|thread| thread.is_resolved), is_at_hand)
-        };
-        Self { history, posted: posted.map(weigh).collect() }
-    }
-
-    fn has_id(&self, id: &str) -> bool {
-        self.posted.iter().any(|(posted, ..)| posted.id == id)
-    }
-
-    fn hold(&self, finding: &Finding) -> Option<Hold> {
-        // Other words on the same code may be the same problem, unless that problem is at hand beside this one.
-        let is_repeat = |(posted, _, is_at_hand): &&(Fingerprint, bool, bool)| {
-            is_same(posted, finding) || !is_at_hand && is_on_its_code(posted, finding)
-        };
-        if let Some((_, is_resolved, _)) =
-            self.posted.iter().filter(is_repeat).min_by_key(|(_, is_resolved, _)| *is_resolved)
-        {
-            return Some(if *is_resolved { Hold::Resolved } else { Hold::Posted });
-        }
-        let side = if finding.removed.is_some() { Side::Old } else { Side::New };
-        let here = self.history.threads.iter().filter(|thread| {
-            thread.path == finding.path()
-                && thread
-                    .place()
-                    .is_some_and(|(its_side, lines)| its_side == side && overlap(&lines, finding.lines()))
-        });
-        here.flat_map(Thread::notes)
-            .any(|note| note.is_by_a_person() && note.fingerprints().is_empty())
-            .then_some(Hold::Discussed)
-    }
-}
-
-fn is_on_its_code(posted: &Fingerprint, finding: &Finding) -> bool {
-    posted.path == finding.path()
-        && posted.code == finding.removed.as_ref().unwrap_or(&finding.anchor).digest()
-}
-
-fn is_same(posted: &Fingerprint, finding: &Finding) -> bool {
-    posted.id == finding.id || is_on_its_code(posted, finding) && titles_agree(&posted.title, &finding.title)
 }
 
 impl fmt::Display for Hold {

@@ -1,9 +1,10 @@
 //! What became of a posted finding, as far as commits, replies, resolution and reactions tell.
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Fingerprint, Note, Thread};
-use crate::repo::{Side, Snapshot};
+use super::{Fingerprint, History, Note, Thread};
+use crate::repo::Snapshot;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -16,27 +17,23 @@ pub enum Fate {
 }
 
 const INTENDED: &str =
-    "intentional|on purpose|by design|intended|deliberate|expected behavio|won't fix|wontfix";
-const UNINTENDED: &str = "unintentional|unintended|not intentional|not intended|n't intentional|n't intended";
-const DISPUTING: &str = "false positive|false alarm|not a bug|not an issue|not a problem|is wrong|you're wrong|that's wrong|incorrect|\
-    not true|can't happen|cannot happen|never happen|already handled|doesn't apply|disagree";
-const CONCEDING: &str = "good catch|nice catch|you're right|fixed|will fix";
+    "intentional(ly)?|on purpose|by design|intended|deliberate(ly)?|expected behaviou?r|won'?t ?fix";
+const DISPUTING: &str = "false (positive|alarm)|not an? (bug|issue|problem)|(you|you're|you are|finding is|comment is|that's) \
+    (wrong|incorrect|mistaken)|not true|(can't|cannot|never) happens?|already handled|doesn't apply|disagree";
+const CONCEDING: &str =
+    "(good|nice) catch|you're right|agreed|will fix|(^|[.,!] |now |i've )fixed|fixed (in|it|now)";
 
 impl Fate {
     /// What people say comes first, since lines also change for other reasons.
-    pub fn of(posted: &Fingerprint, thread: Option<&Thread>, head: &Snapshot) -> Self {
+    pub fn of(posted: &Fingerprint, thread: Option<&Thread>, history: &History, head: &Snapshot) -> Self {
         let notes = thread.map_or(&[][..], Thread::notes);
         let replies: Vec<String> =
             notes.iter().skip(1).filter(|it| it.is_by_a_person()).map(own_words).collect();
-        let says = |phrases: &str| {
-            replies.iter().any(|reply| phrases.split('|').any(|phrase| reply.contains(phrase)))
-        };
+        let says = |phrases: &str| replies.iter().any(|reply| affirms(reply, phrases));
         let reacted = |content: &str| notes.first().is_some_and(|note| note.reactions(content) > 0);
-        let has_changed = match posted.side {
-            Side::New => posted.revive(head).is_none_or(|finding| finding.stale),
-            Side::Old => thread.is_some_and(|thread| thread.place().is_none()),
-        };
-        if says(INTENDED) && !says(UNINTENDED) && !says(CONCEDING) {
+        let has_changed =
+            history.is_gone(&posted.id) || posted.revive(head).is_none_or(|finding| finding.stale);
+        if says(INTENDED) && !says(CONCEDING) {
             Self::Intentional
         } else if (says(DISPUTING) || reacted("THUMBS_DOWN") || reacted("CONFUSED")) && !says(CONCEDING) {
             Self::Disputed
@@ -57,6 +54,13 @@ impl Fate {
     }
 }
 
+/// Whether one of the phrases stands in a reply as whole words, with no "not" before it.
+fn affirms(reply: &str, phrases: &str) -> bool {
+    let pattern =
+        Regex::new(&format!(r"((?:not|n't|no) (?:an? )?)?\b(?:{phrases})\b")).expect("the phrases are valid");
+    pattern.captures_iter(reply).any(|found| found.get(1).is_none())
+}
+
 /// A reply without what it quotes.
 fn own_words(note: &Note) -> String {
     note.body
@@ -66,4 +70,20 @@ fn own_words(note: &Note) -> String {
         .join(" ")
         .to_lowercase()
         .replace('’', "'")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_phrase_counts_as_whole_words_and_not_when_it_is_denied() {
+        assert!(affirms("false positive: the buffer has a fixed size", DISPUTING));
+        assert!(!affirms("false positive: the buffer has a fixed size", CONCEDING));
+        assert!(
+            !affirms("this is not a false positive", DISPUTING) && !affirms("yes, this is wrong", DISPUTING)
+        );
+        assert!(!affirms("unexpected behavior indeed", INTENDED) && !affirms("it wasn't intended", INTENDED));
+        assert!(affirms("thanks, fixed", CONCEDING) && !affirms("not fixed: that's on purpose", CONCEDING));
+    }
 }

@@ -95,22 +95,28 @@ impl History {
     pub fn posted(&self) -> Vec<(Fingerprint, &Note, Option<&Thread>)> {
         let inline = self.threads.iter().filter_map(|thread| Some((thread.notes().first()?, Some(thread))));
         let notes = self.reviews.iter().map(|review| (review, None)).chain(inline);
+        // GitHub follows a thread from push to push, which tells apart two copies of its code.
+        let follow = |posted: Fingerprint, thread: Option<&Thread>| match thread.and_then(Thread::place) {
+            Some((Side::New, lines)) => Fingerprint { line: lines.start, ..posted },
+            _ => posted,
+        };
         notes
-            .flat_map(|(note, thread)| note.fingerprints().into_iter().map(move |it| (it, note, thread)))
+            .flat_map(|(note, thread)| {
+                note.fingerprints().into_iter().map(move |it| (follow(it, thread), note, thread))
+            })
             .collect()
     }
 
     /// Our own reviews, oldest first.
     pub(super) fn stamps(&self) -> impl DoubleEndedIterator<Item = (&Note, Stamp)> {
-        let stamp = |note: &Note| {
-            marker::read(&note.body)
-                .into_iter()
-                .find_map(|it| if let Marker::Review(stamp) = it { Some(stamp) } else { None })
-        };
-        self.reviews
-            .iter()
-            .filter(|review| review.is_ours && review.state != "PENDING")
-            .filter_map(move |review| Some((review, stamp(review)?)))
+        let ours = self.reviews.iter().filter(|review| review.is_ours);
+        ours.filter_map(|review| Some((review, review.stamp()?)))
+    }
+
+    /// Whether the last round, under whatever trusted login, found a finding's problem gone.
+    pub(super) fn is_gone(&self, id: &String) -> bool {
+        let last = self.reviews.iter().rev().find_map(|review| review.stamp()?.round);
+        last.is_some_and(|round| round.gone.contains(id))
     }
 }
 
@@ -154,14 +160,21 @@ impl Note {
         group.and_then(|group| group["reactors"]["totalCount"].as_u64()).unwrap_or_default()
     }
 
-    /// None count from a stranger. An app counts, as only the repository's owners can install one.
     pub fn fingerprints(&self) -> Vec<Fingerprint> {
+        self.markers()
+            .filter_map(|it| if let Marker::Finding(fingerprint) = it { Some(fingerprint) } else { None })
+            .collect()
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        self.markers().find_map(|it| if let Marker::Review(stamp) = it { Some(stamp) } else { None })
+    }
+
+    /// None count from a stranger. An app counts, as only the repository's owners can install one.
+    fn markers(&self) -> impl Iterator<Item = Marker> {
         let is_trusted = self.is_ours
             || !self.is_by_a_person()
             || matches!(&*self.author_association, "OWNER" | "MEMBER" | "COLLABORATOR");
-        let markers = marker::read(&self.body).into_iter().filter(|_| is_trusted && self.state != "PENDING");
-        markers
-            .filter_map(|it| if let Marker::Finding(fingerprint) = it { Some(fingerprint) } else { None })
-            .collect()
+        marker::read(&self.body).into_iter().filter(move |_| is_trusted && self.state != "PENDING")
     }
 }

@@ -5,10 +5,12 @@
 use std::collections::HashSet;
 
 use super::marker::{Fingerprint, Round};
-use super::wording::REMEMBERED_BYTES;
-use super::{History, Pull, Terms};
-use crate::finding::{Dropped, DroppedBy, FileStatus, Finding, Review, Severity, Source};
-use crate::repo::Snapshot;
+use super::wording::{REMEMBERED_BYTES, shown_title};
+use super::{History, Note, Pull, Terms, Thread};
+use crate::finding::{
+    Dropped, DroppedBy, FileStatus, Finding, Follower, Review, Severity, Source, titles_agree,
+};
+use crate::repo::{Side, Snapshot};
 use crate::text::Digest;
 
 pub struct Ledger {
@@ -20,8 +22,8 @@ pub struct Ledger {
     others: Vec<Fingerprint>,
     /// Ours that a collaborator has resolved, each with who.
     waived: Vec<(Fingerprint, String)>,
-    /// The id of each finding of ours that has a thread, and the thread's.
-    threads: Vec<(String, String)>,
+    /// The id of each finding of ours that has a thread, and the thread's. Those that we closed come with `true`.
+    threads: Vec<(String, String, bool)>,
 }
 
 impl Ledger {
@@ -30,15 +32,16 @@ impl Ledger {
         let gone = rounds.last().map_or(&[][..], |round| &round.gone);
         let mut open =
             rounds.last().map(|round| [&round.blockers[..], &round.unposted].concat()).unwrap_or_default();
+        let is_closed = |thread: &Thread| rounds.last().is_some_and(|round| round.has_closed(thread));
         let mut posted = history.posted();
         let threads = posted
             .iter()
             .filter(|(_, note, _)| note.is_ours)
-            .filter_map(|(it, _, thread)| Some((it.id.clone(), (*thread)?.id.clone())))
+            .filter_map(|(it, _, thread)| {
+                thread.map(|thread| (it.id.clone(), thread.id.clone(), is_closed(thread)))
+            })
             .collect();
-        posted.retain(|(.., thread)| {
-            !rounds.last().zip(*thread).is_some_and(|(round, thread)| round.has_closed(thread))
-        });
+        posted.retain(|(.., thread)| !thread.is_some_and(is_closed));
         let (mut others, mut waived) = (Vec::new(), Vec::new());
         // The latest word on a finding holds.
         let mut seen = HashSet::new();
@@ -48,10 +51,10 @@ impl Ledger {
             .filter(|(it, note, _)| !gone.contains(&it.id) && seen.insert((it.id.clone(), note.is_ours)))
         {
             // Apart from the author, only someone who may push can resolve a thread.
-            let collaborator = thread
-                .and_then(super::Thread::resolver)
-                .filter(|login| note.is_ours && pull.author() != Some(login));
-            if let Some(login) = collaborator {
+            let collaborator = thread.and_then(Thread::resolver).filter(|login| pull.author() != Some(login));
+            if let Some(login) =
+                collaborator.filter(|_| note.is_ours || tells_of_a_blocker(note, &posted, &rounds))
+            {
                 open.retain(|blocker| blocker.id != posted.id);
                 waived.push((posted.clone(), login.to_owned()));
             }
@@ -72,22 +75,30 @@ impl Ledger {
             .filter(|round| round.base_branch == pull.facts.base.branch)
     }
 
-    /// Every known finding, on today's text.
-    pub fn findings(&self, now: &Snapshot) -> Vec<Finding> {
-        self.open.iter().chain(&self.others).filter_map(|it| it.revive(now)).collect()
+    /// Every known finding, on today's text. One whose lines were edited is placed by what stood `before`.
+    pub fn findings(&self, now: &Snapshot, before: Option<&Snapshot>) -> Vec<Finding> {
+        let mut follower = Follower::new(|path: &str| now.version(path, Side::New));
+        let revive = |posted: &Fingerprint| {
+            let mut finding = posted.revive(now)?;
+            let then = before.filter(|_| finding.stale).and_then(|before| posted.revive(before));
+            if let Some(anchor) = then.and_then(|then| follower.anchor(&then.anchor).nearest()) {
+                finding.anchor = anchor;
+            }
+            Some(finding)
+        };
+        self.open.iter().chain(&self.others).filter_map(revive).collect()
     }
 
     /// The ids of those that a verifier is to judge again, given what was reviewed `before`.
     pub fn doubted(&self, now: &Snapshot, before: Option<&Snapshot>) -> HashSet<String> {
-        let text = |snapshot: &Snapshot, path: &str| {
-            snapshot.change(path).map(|change| change.new.as_ref().map(|it| it.version().digest()))
-        };
-        // A blocker can be mended from anywhere. Asking again about the same head would only be a new throw of the dice.
+        let text = |snapshot: &Snapshot, path: &str| snapshot.change(path).map(|it| it.version(Side::New));
         let is_doubted = |it: &&Fingerprint| {
+            // A blocker can be mended from anywhere.
+            if self.is_blocker(&it.id) {
+                return !self.is_judged(&it.id, now);
+            }
             before.is_none_or(|before| {
-                before.head != now.head
-                    && (self.is_blocker(&it.id)
-                        || [&it.path, &it.cause].iter().any(|path| text(before, path) != text(now, path)))
+                [&it.path, &it.cause].iter().any(|path| text(before, path) != text(now, path))
             })
         };
         self.open.iter().filter(is_doubted).map(|it| it.id.clone()).collect()
@@ -114,35 +125,29 @@ impl Ledger {
                 by: DroppedBy::Dismissal,
             });
         }
+        // A second verdict on the same head is only a new throw of the dice.
+        review.dropped.retain(|it| it.by != DroppedBy::Verdict || !self.is_judged(&it.id, now));
         let mut gone = self.rounds.last().map(|round| round.gone.clone()).unwrap_or_default();
-        let mut blockers = Vec::new();
+        let (mut blockers, mut unjudged) = (Vec::new(), Vec::new());
         for earlier in &self.open {
             let repeat = review.findings.iter().position(|finding| finding.id == earlier.id);
             if repeat.is_some_and(|at| review.findings[at].verified) {
                 continue;
             }
-            let revived = earlier.revive(now).filter(|finding| now.change(&finding.cause).is_some());
-            let is_refuted = |finding: &Finding| match finding.source {
-                Source::Check => review.files.iter().any(|file| {
-                    file.path == finding.cause
-                        && (file.status != FileStatus::Failed || file.version.is_some())
-                }),
-                Source::Model => {
-                    review.dropped.iter().any(|it| it.id == finding.id && it.by == DroppedBy::Verdict)
-                }
-            };
-            let is_hidden = now.change(&earlier.path).is_some_and(|change| change.unreadable.is_some());
-            match revived.filter(|finding| !is_refuted(finding)) {
-                // Making a file unreadable is no way to mend it.
-                None if is_hidden => blockers.extend(self.is_blocker(&earlier.id).then(|| earlier.clone())),
-                None => gone.push(earlier.id.clone()),
-                Some(finding) => {
-                    let is_untold = finding.stale || repeat.is_some();
-                    blockers.extend((self.is_blocker(&earlier.id) && is_untold).then(|| earlier.clone()));
-                    let is_hidden = review.dropped.iter().any(|it| it.id == finding.id);
-                    review.findings.extend((repeat.is_none() && !is_hidden).then_some(finding));
-                }
+            let revived = standing(earlier, now).filter(|finding| !is_refuted(finding, review));
+            // Making a file unreadable is no way to mend it.
+            if revived.is_none() && now.change(&earlier.path).is_none_or(|change| change.unreadable.is_none())
+            {
+                gone.push(earlier.id.clone());
+                continue;
             }
+            let is_told = revived.as_ref().is_some_and(|finding| !finding.stale && repeat.is_none());
+            if self.is_blocker(&earlier.id) {
+                blockers.extend((!is_told).then(|| earlier.clone()));
+                unjudged.extend((!self.is_judged(&earlier.id, now)).then(|| earlier.id.clone()));
+            }
+            let is_hidden = review.dropped.iter().any(|it| it.id == earlier.id);
+            review.findings.extend(revived.filter(|_| repeat.is_none() && !is_hidden));
         }
         review.sort();
         gone.retain(|id| review.findings.iter().all(|finding| finding.id != *id));
@@ -155,28 +160,63 @@ impl Ledger {
         );
         blockers.sort_by(|a, b| a.id.cmp(&b.id));
 
-        let was_closed =
-            |thread: &String| self.rounds.last().is_some_and(|round| round.closed_threads.contains(thread));
-        let closed = self.threads.iter().filter(|(id, thread)| gone.contains(id) || was_closed(thread));
-        let closed_threads = closed.map(|(_, thread)| thread.clone()).collect();
+        let closed = self.threads.iter().filter(|(id, _, was_closed)| gone.contains(id) || *was_closed);
+        let closed_threads = closed.map(|(_, thread, _)| thread.clone()).collect();
         let is_muted = self.rounds.iter().filter(|round| round.brought_news).count() >= max_rounds;
+        // Resolving a thread mends nothing.
+        let still_stands =
+            |it: &Fingerprint| standing(it, now).is_some_and(|it| !it.stale && !is_refuted(&it, review));
+        let hides_findings = review.hides_findings() || self.others.iter().any(still_stands);
         let round = Round {
             head: now.head.clone(),
+            base: now.base().into(),
             base_branch: pull.facts.base.branch.clone(),
             method,
             is_complete: review.is_complete(),
             blockers,
+            unjudged,
             gone,
             closed_threads,
             unposted: Vec::new(),
             brought_news: false,
             stepped_back: is_muted && !self.rounds.iter().any(|round| round.stepped_back),
         };
-        let hides_findings = review.hides_findings();
         Terms { round: Some(round), is_muted, hides_findings, request_changes: false }
     }
 
     fn is_blocker(&self, id: &str) -> bool {
         self.rounds.last().is_some_and(|round| round.blockers.iter().any(|blocker| blocker.id == id))
     }
+
+    /// Whether a blocker has been confirmed on this very head.
+    fn is_judged(&self, id: &String, now: &Snapshot) -> bool {
+        self.is_blocker(id)
+            && self.rounds.last().is_some_and(|round| round.head == now.head && !round.unjudged.contains(id))
+    }
+}
+
+/// A finding on today's text, unless the pull request no longer changes what caused it.
+fn standing(posted: &Fingerprint, now: &Snapshot) -> Option<Finding> {
+    let is_changed =
+        |path: &str| now.change(path).is_some_and(|it| !it.hunks.is_empty() || it.unreadable.is_some());
+    posted.revive(now).filter(|finding| is_changed(&finding.cause))
+}
+
+fn is_refuted(finding: &Finding, review: &Review) -> bool {
+    match finding.source {
+        Source::Check => review.files.iter().any(|file| {
+            file.path == finding.cause && (file.status != FileStatus::Failed || file.version.is_some())
+        }),
+        Source::Model => review.dropped.iter().any(|it| it.id == finding.id && it.by == DroppedBy::Verdict),
+    }
+}
+
+/// Whether another login's comment, such as one published from a laptop, is the thread of one of our blockers.
+/// Its marker alone can't say so: whoever resolves it must have seen what they waive.
+fn tells_of_a_blocker(note: &Note, posted: &Fingerprint, rounds: &[Round]) -> bool {
+    let mut blockers = rounds.iter().flat_map(|round| &round.blockers);
+    note.body.starts_with(&shown_title(&posted.title))
+        && blockers.any(|it| {
+            (&it.id, it.code) == (&posted.id, posted.code) && titles_agree(&it.title, &posted.title)
+        })
 }

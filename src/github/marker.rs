@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Thread;
 use crate::finding::{Anchor, Category, Finding, Severity, Source};
 use crate::repo::{Side, Snapshot};
-use crate::text::{Digest, clip};
+use crate::text::{Digest, Lines, clip, overlap};
 
 const OPENING: &str = "<!-- proofmark:1 ";
 const CLOSING: &str = " -->";
@@ -52,12 +52,18 @@ pub(super) struct Stamp {
 pub struct Round {
     /// The commit that was read, which a later push may have left behind.
     pub head: String,
+    /// The merge base that it was compared with.
+    #[serde(default)]
+    pub base: String,
     pub base_branch: String,
     /// The rules, settings and prompts.
     pub method: Digest,
     pub is_complete: bool,
     /// Every finding that keeps the gate shut, posted or not.
     pub blockers: Vec<Fingerprint>,
+    /// The ids of those blockers that no verifier has judged on this head.
+    #[serde(default)]
+    pub unjudged: Vec<String>,
     /// The ids of posted findings whose problem has gone, in this round or an earlier one.
     pub gone: Vec<String>,
     /// The other open findings that have not been posted.
@@ -104,10 +110,10 @@ pub(super) fn read(body: &str) -> Vec<Marker> {
 impl Fingerprint {
     /// Of the explanation, at most `room` bytes are kept.
     pub fn of(finding: &Finding, room: usize) -> Self {
-        let cited = finding.removed.as_ref().unwrap_or(&finding.anchor);
+        let cited = finding.cited();
         let Finding { id, title, severity, category, source, pre_existing, cause, .. } = finding.clone();
         let (path, line, lines) = (finding.path().to_owned(), finding.anchor.lines.start, cited.lines.len());
-        let side = if finding.removed.is_some() { Side::Old } else { Side::New };
+        let side = finding.side();
         let body = clip(&finding.body, room).into();
         Self {
             id,
@@ -129,20 +135,32 @@ impl Fingerprint {
     /// The finding on a later head: stale if its lines are not there, and `None` if its file is not.
     pub fn revive(&self, snapshot: &Snapshot) -> Option<Finding> {
         let renamed = |path: &str| snapshot.change(path).map_or(path, |change| &change.path).to_owned();
-        let (path, is_removal) = (renamed(&self.path), self.side == Side::Old);
+        let own = renamed(&self.path);
         let text = snapshot
-            .read(&path, Side::New)
-            .or_else(|| (is_removal && snapshot.change(&path).is_some()).then(Default::default))?;
-        let at = |start: usize, lines: usize| {
-            Anchor::new(&path, start..start.saturating_add(lines).min(text.len()), &text)
+            .read(&own, Side::New)
+            .or_else(|| (self.side == Side::Old && snapshot.change(&own).is_some()).then(Default::default));
+        // A file that the pull request adds has no name in the base by which to follow a move.
+        let elsewhere = || {
+            let added = snapshot.changes.iter().filter(|change| text.is_none() && change.old.is_none());
+            added
+                .filter_map(|change| self.sought_in(snapshot, &change.path))
+                .min_by_key(|it| it.lines.start.abs_diff(self.line))
         };
-        let starts =
-            (0..text.len()).filter(|&start| !is_removal && at(start, self.lines).digest() == self.code);
-        let found = starts.min_by_key(|start| start.abs_diff(self.line));
-        let anchor = found.map_or_else(
-            || at(self.line.min(text.len().saturating_sub(1)), 1),
-            |start| at(start, self.lines),
-        );
+        let found = self.sought_in(snapshot, &own).or_else(elsewhere);
+        let stale = found.is_none();
+        let (anchor, removed) = match found {
+            Some(cited) if self.side == Side::Old => {
+                let (path, lines) = snapshot.successor(&own, cited.lines.start);
+                (Anchor::new(path, lines, &*text?), Some(cited))
+            }
+            Some(cited) => (cited, None),
+            None => {
+                let text = text?;
+                let line = self.line.min(text.len().saturating_sub(1));
+                (Anchor::new(&own, line..(line + 1).min(text.len()), &text), None)
+            }
+        };
+        let cause = if self.cause == self.path { anchor.path.clone() } else { renamed(&self.cause) };
         let Self { id, title, body, severity, category, source, pre_existing, .. } = self.clone();
         Some(Finding {
             id,
@@ -155,15 +173,30 @@ impl Fingerprint {
             anchor,
             confidence: 1.0,
             verified: true,
-            removed: None,
+            removed,
             // The file's own text may hold a credential, so the engine cuts the snippet if it needs one.
             snippet: String::new(),
-            cause: renamed(&self.cause),
+            cause,
             evidence: Vec::new(),
             also_at: Vec::new(),
             fix: None,
-            stale: found.is_none(),
+            stale,
         })
+    }
+
+    /// The lines of a file that hold its code, nearest to where it was. Removed code must still be removed.
+    fn sought_in(&self, snapshot: &Snapshot, path: &str) -> Option<Anchor> {
+        let (text, change) = (snapshot.read(path, self.side)?, snapshot.change(path));
+        let shown_at = |lines: &Lines| match self.side {
+            Side::New => Some(lines.start),
+            Side::Old => Some(change?.hunks.iter().find(|hunk| overlap(&hunk.old, lines))?.new.start),
+        };
+        (0..=text.len().checked_sub(self.lines.max(1))?)
+            .map(|start| Anchor::new(path, start..start + self.lines, &text))
+            .filter(|anchor| anchor.digest() == self.code)
+            .filter_map(|anchor| Some((shown_at(&anchor.lines)?.abs_diff(self.line), anchor)))
+            .min_by_key(|(distance, _)| *distance)
+            .map(|(_, anchor)| anchor)
     }
 }
 

@@ -5,6 +5,7 @@ mod draft;
 mod fate;
 mod history;
 mod host;
+mod known;
 mod ledger;
 mod marker;
 mod placement;

@@ -20,7 +20,7 @@ pub struct Receipt {
     pub in_body: usize,
     pub held: Vec<(Finding, Hold)>,
     pub notes: Vec<String>,
-    pub is_of_the_head: bool,
+    pub keeps_summary: bool,
 }
 
 impl Draft {
@@ -35,7 +35,7 @@ impl Draft {
             }
         }
         receipt.held.append(&mut self.held);
-        Ok(Receipt { is_of_the_head: self.is_of_the_head, ..receipt })
+        Ok(Receipt { keeps_summary: self.keeps_summary, ..receipt })
     }
 
     /// The request that creates the review, and what it comes to.
@@ -59,7 +59,7 @@ impl Draft {
         (json!({"commit_id": self.review.head, "event": event, "body": body, "comments": comments}), receipt)
     }
 
-    fn requests_changes(&self) -> bool {
+    pub(super) fn requests_changes(&self) -> bool {
         let open = self.findings.iter().map(|(finding, _)| finding).chain(
             self.held
                 .iter()

@@ -48,11 +48,8 @@ impl Draft {
             .saturating_sub(blocks.iter().chain(&ending).chain(&markers).map(|text| text.len() + 2).sum());
 
         let entry = |finding: &Finding, is_whole: bool| {
-            let mut text = format!(
-                "{} at {}",
-                heading(finding),
-                self.link(finding.removed.as_ref().unwrap_or(&finding.anchor), finding.removed.is_some())
-            );
+            let mut text =
+                format!("{} at {}", heading(finding), self.link(finding.cited(), finding.removed.is_some()));
             if is_whole {
                 text = format!("{text}\n\n{}", self.explain(finding, fix_as_diff(finding)));
             }
@@ -99,8 +96,9 @@ impl Draft {
                 ),
             }),
             (!earlier.is_empty()).then(|| format!("Still open from before: {}.", tally(&earlier))),
-            (blockers > new.len() + earlier.len())
-                .then(|| format!("The check fails on {}; its log names them.", count(blockers, "finding"))),
+            (blockers > new.len() + earlier.len()).then(|| {
+                format!("Blocking in all: {}, named in the check's log.", count(blockers, "finding"))
+            }),
             (unread > 0).then(|| format!("Incomplete: {} not reviewed.", count(unread, "file"))),
         ];
         sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -154,6 +152,7 @@ impl Draft {
                 wordy.body.clear();
             } else if round.gone.pop().is_none() && round.closed_threads.pop().is_none() {
                 round.unposted.pop().or_else(|| round.blockers.pop());
+                round.unjudged.truncate(round.blockers.len());
                 round.forget();
             }
         }
@@ -208,5 +207,10 @@ impl Draft {
 
 fn heading(finding: &Finding) -> String {
     let age = if finding.pre_existing { ", pre-existing" } else { "" };
-    format!("**{}** ({}, {}{age})", prose(&one_line(&finding.title)), finding.severity, finding.category)
+    format!("{} ({}, {}{age})", shown_title(&finding.title), finding.severity, finding.category)
+}
+
+/// How a comment begins.
+pub(super) fn shown_title(title: &str) -> String {
+    format!("**{}**", prose(&one_line(title)))
 }

@@ -156,7 +156,6 @@ fn dismiss(state: &mut State, argument: Argument) -> Result<Value> {
     } else {
         project.workspace.dismiss(finding, argument.reason)?;
     }
-    project.live.retain(|finding| finding.id != argument.id);
     project.catch_up()?;
     diagnostics::refresh(project, &state.outbox);
     Ok(Value::Null)

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 
-use tower_lsp_server::ls_types::{Position, Range, TextDocumentContentChangeEvent, TextEdit, Uri};
+use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, Position, Range, TextEdit, Uri};
 
-use crate::text::{Layout, Lines};
+use crate::text::{Layout, Lines, Version};
 
-/// What a column counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(super) enum Columns {
-    Utf8,
-    #[default]
-    Utf16,
+/// How a client counts lines and columns.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Counting {
+    /// Columns are bytes, and not UTF-16 code units.
+    pub in_utf_8: bool,
+    /// The protocol ends a line at a lone CR, and Neovim doesn't.
+    pub keeps_lone_cr: bool,
 }
 
 pub(super) struct Document {
@@ -19,28 +20,63 @@ pub(super) struct Document {
     pub uri: Uri,
     /// `None` if the file is not open, and this is its text on disk.
     pub version: Option<i32>,
-    pub is_unsaved: bool,
-    pub layout: Layout,
-    columns: Columns,
+    /// The text that it had when it was last the same as the file.
+    saved: Option<Version>,
+    /// The file is in an encoding that the editor reads, and in which we see only the ASCII.
+    is_legacy: bool,
+    layout: Layout,
+    counting: Counting,
 }
 
 impl Document {
-    pub(super) fn new(uri: Uri, version: Option<i32>, text: String, columns: Columns) -> Self {
-        Self { uri, version, is_unsaved: false, layout: Layout::new(text), columns }
+    pub(super) fn new(uri: Uri, version: Option<i32>, text: String, counting: Counting) -> Self {
+        let layout = Layout::split(text.into(), !counting.keeps_lone_cr);
+        Self { uri, version, saved: None, is_legacy: false, layout, counting }
     }
 
+    /// As a review sees it.
     pub(super) fn text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.layout.bytes())
+        let text = String::from_utf8_lossy(self.layout.bytes());
+        if self.is_legacy { text.replace(|c: char| !c.is_ascii(), "\u{fffd}").into() } else { text }
     }
 
-    pub(super) fn change(&mut self, change: &TextDocumentContentChangeEvent) {
-        let bytes = self.layout.bytes();
-        let (start, end) =
-            change.range.map_or((0, bytes.len()), |range| (self.offset(range.start), self.offset(range.end)));
-        self.layout = Layout::new(
-            [&bytes[..start.min(end)], change.text.as_bytes(), &bytes[end.max(start)..]].concat(),
-        );
-        self.is_unsaved = true;
+    pub(super) fn lines(&self) -> Version {
+        if self.is_legacy {
+            Layout::new(self.text().into_owned()).version().clone()
+        } else {
+            self.layout.version().clone()
+        }
+    }
+
+    /// Typing and undoing it leaves nothing unsaved, and nor does a checkout that takes the file away.
+    pub(super) fn is_unsaved(&self) -> bool {
+        self.saved != Some(self.lines())
+    }
+
+    pub(super) fn mark_saved(&mut self) {
+        self.saved = Some(self.lines());
+    }
+
+    /// Learns whether its file holds the same text. An editor may bring unsaved text back from its last run.
+    pub(super) fn compare(&mut self, file: &[u8]) {
+        let (text, _, is_legacy) = encoding_rs::UTF_8.decode(file);
+        self.is_legacy = is_legacy;
+        let on_disk = Layout::split(text.into_owned().into(), !self.counting.keeps_lone_cr);
+        if *on_disk.version() == self.lines() || is_legacy && self.saved.is_none() {
+            self.mark_saved();
+        }
+    }
+
+    pub(super) fn change(&mut self, params: &DidChangeTextDocumentParams) {
+        for change in &params.content_changes {
+            let bytes = self.layout.bytes();
+            let (start, end) = change
+                .range
+                .map_or((0, bytes.len()), |range| (self.offset(range.start), self.offset(range.end)));
+            let bytes = [&bytes[..start.min(end)], change.text.as_bytes(), &bytes[end.max(start)..]].concat();
+            self.layout = Layout::split(bytes, !self.counting.keeps_lone_cr);
+        }
+        self.version = Some(params.text_document.version);
     }
 
     /// From the first character of the first line that isn't indentation, to the end of the last.
@@ -69,7 +105,7 @@ impl Document {
     }
 
     fn width(&self, c: char) -> usize {
-        if self.columns == Columns::Utf8 { c.len_utf8() } else { c.len_utf16() }
+        if self.counting.in_utf_8 { c.len_utf8() } else { c.len_utf16() }
     }
 
     fn position(&self, offset: usize) -> Position {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use tower_lsp_server::ls_types::Uri;
 
 use super::diagnostics::Published;
-use super::document::{Columns, Document};
+use super::document::{Counting, Document};
 use crate::finding::{Finding, Follower, Review};
 use crate::text;
 use crate::workspace::Workspace;
@@ -28,19 +28,23 @@ pub(super) struct Project {
     /// Both of those on today's text.
     pub findings: Vec<Finding>,
     pub published: Published,
-    columns: Columns,
+    counting: Counting,
     open: HashMap<String, Document>,
     /// The closed files that findings refer to.
     closed: HashMap<String, (FileStamp, Option<Document>)>,
+    /// The state of each open file and of its document, when the two were last compared.
+    compared: HashMap<String, (FileStamp, Option<i32>)>,
     stamp: Vec<u8>,
+    dismissed: Vec<String>,
     branch: Option<String>,
 }
 
 type FileStamp = Option<(SystemTime, u64)>;
 
 impl Project {
-    pub(super) fn new(workspace: Workspace, client_root: PathBuf, columns: Columns) -> Self {
-        let (review, live, findings, published, open, closed, stamp, branch) = Default::default();
+    pub(super) fn new(workspace: Workspace, client_root: PathBuf, counting: Counting) -> Self {
+        let (review, live, findings, published, open, closed, compared, stamp, dismissed, branch) =
+            Default::default();
         Self {
             workspace,
             client_root,
@@ -50,10 +54,12 @@ impl Project {
             live,
             findings,
             published,
-            columns,
+            counting,
             open,
             closed,
+            compared,
             stamp,
+            dismissed,
             branch,
         }
     }
@@ -72,25 +78,24 @@ impl Project {
             .or_else(|| Uri::from_file_path(self.client_root.join(path)))
     }
 
-    pub(super) fn open(&mut self, path: String, mut document: Document) {
-        // An editor may bring unsaved text back from its last run. It may also read a legacy
-        // encoding better than we do, which is no edit.
-        let saved = self.read(&path, document.uri.clone());
-        document.is_unsaved = saved.is_none_or(|saved| {
-            saved.layout.version() != document.layout.version() && !saved.text().contains('\u{fffd}')
-        });
-        self.closed.remove(&path);
-        self.open.insert(path, document);
+    /// Gives back the document that had the path, if the file is also open under another name.
+    pub(super) fn open(&mut self, path: &str, document: Document) -> Option<Document> {
+        self.closed.remove(path);
+        let before = self.open.insert(path.to_owned(), document);
+        self.compare(path);
+        before
     }
 
     pub(super) fn close(&mut self, path: &str) {
         if let Some(document) = self.open.remove(path) {
             self.closed.insert(path.to_owned(), (self.file_stamp(path), self.read(path, document.uri)));
+            self.compared.remove(path);
+            self.mind_if_missing(path);
         }
     }
 
     pub(super) fn unsaved(&self) -> HashMap<String, String> {
-        let unsaved = self.open.iter().filter(|(_, document)| document.is_unsaved);
+        let unsaved = self.open.iter().filter(|(_, document)| document.is_unsaved());
         unsaved.map(|(path, document)| (path.clone(), document.text().into_owned())).collect()
     }
 
@@ -102,13 +107,27 @@ impl Project {
         let outdated: Vec<String> = self.closed.iter().filter_map(is_outdated).collect();
         for path in &outdated {
             self.load(path);
+            self.mind_if_missing(path);
+        }
+        // After a checkout, an editor loads the new text as if it had been typed.
+        let may_be_saved = |(path, document): &(&String, &Document)| {
+            let (now, then) = ((self.file_stamp(path), document.version), self.compared[*path]);
+            now.0 != then.0 || now != then && document.is_unsaved()
+        };
+        for path in self.open.iter().filter(may_be_saved).map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+            self.compare(&path);
         }
         let stamp = self.workspace.stamp();
         if stamp == self.stamp {
             return Ok(self.has_news || !outdated.is_empty());
         }
         self.stamp = stamp;
-        self.branch = self.workspace.repository.branch()?;
+        let branch = self.workspace.repository.branch()?;
+        if branch != self.branch {
+            self.live.clear();
+        }
+        self.branch = branch;
+        self.dismissed = self.workspace.dismissed_ids()?;
         self.review = self.workspace.stored()?;
         Ok(true)
     }
@@ -120,7 +139,10 @@ impl Project {
     /// The findings on the text that was reviewed.
     pub(super) fn reviewed(&self) -> impl Iterator<Item = &Finding> {
         let stored = self.review.iter().flat_map(|review| &review.findings);
-        self.live.iter().chain(stored.filter(|finding| self.live.iter().all(|newer| newer.id != finding.id)))
+        self.live
+            .iter()
+            .filter(|finding| !self.dismissed.contains(&finding.id))
+            .chain(stored.filter(|finding| self.live.iter().all(|newer| newer.id != finding.id)))
     }
 
     /// Moves the findings onto today's text.
@@ -139,8 +161,22 @@ impl Project {
         for path in missing {
             self.load(&path);
         }
-        let mut follower = Follower::new(|path: &str| Some(self.document(path)?.layout.version().clone()));
+        let mut follower = Follower::new(|path: &str| Some(self.document(path)?.lines()));
         self.findings = self.reviewed().filter_map(|finding| follower.finding(finding)).collect();
+    }
+
+    fn compare(&mut self, path: &str) {
+        let (stamp, file) = (self.file_stamp(path), self.workspace.repository.read(path).ok().flatten());
+        let document = self.open.get_mut(path).expect("it is open");
+        file.inspect(|file| document.compare(file));
+        self.compared.insert(path.to_owned(), (stamp, document.version));
+    }
+
+    /// A file that is gone may have been renamed, which the stored review knows how to follow.
+    fn mind_if_missing(&mut self, path: &str) {
+        if self.document(path).is_none() {
+            self.stamp.clear();
+        }
     }
 
     fn load(&mut self, path: &str) {
@@ -150,7 +186,7 @@ impl Project {
 
     fn read(&self, path: &str, uri: Uri) -> Option<Document> {
         let bytes = self.workspace.repository.read(path).ok()??;
-        Some(Document::new(uri, None, text::decode(&bytes).into_owned(), self.columns))
+        Some(Document::new(uri, None, text::decode(&bytes).into_owned(), self.counting))
     }
 
     fn file_stamp(&self, path: &str) -> FileStamp {

@@ -1,6 +1,6 @@
 //! Running reviews, one at a time.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -43,15 +43,16 @@ pub(super) enum Task {
 /// The work under way.
 pub(super) struct Run {
     cancel: CancellationToken,
-    /// What is being done, and the state's count of activity when it began.
-    current: Option<(Request, u64)>,
-    waiting: VecDeque<Request>,
+    current: Option<Request>,
+    /// Each with whether it repeats the current one.
+    waiting: VecDeque<(Request, bool)>,
 }
 
-/// Starts on the requests, or has them wait. One that the work under way will answer is dropped.
+/// Starts on the requests, or has them wait. One that repeats the review under way follows it, because
+/// files may have changed meanwhile, and then costs only what has.
 pub(super) fn request(backend: &Backend, requests: Vec<Request>) {
     let mut state = backend.state();
-    let (activity, is_idle) = (state.activity, state.run.is_none());
+    let is_idle = state.run.is_none();
     let run = state.run.get_or_insert_with(|| Run {
         cancel: CancellationToken::new(),
         current: None,
@@ -61,9 +62,10 @@ pub(super) fn request(backend: &Backend, requests: Vec<Request>) {
         (run.cancel, run.current) = (CancellationToken::new(), None);
     }
     for request in requests {
-        let current = run.current.iter().filter(|(_, since)| *since == activity).map(|(current, _)| current);
-        if !current.chain(&run.waiting).any(|other| other.answers(&request)) {
-            run.waiting.push_back(request);
+        let is_repeat = run.current.as_ref().is_some_and(|current| current.answers(&request));
+        let is_free = !is_repeat || matches!(request.task, Task::Review { with_tests: false, .. });
+        if is_free && !run.waiting.iter().any(|(other, _)| other.answers(&request)) {
+            run.waiting.push_back((request, is_repeat));
         }
     }
     if is_idle {
@@ -80,9 +82,9 @@ pub(super) fn cancel(backend: &Backend) {
 
 pub(super) fn after_save(backend: &Backend, uri: &Uri) {
     let mut state = backend.state();
-    let is_wanted = state
-        .locate(uri)
-        .is_some_and(|(project, _)| state.config(project).is_ok_and(|config| config.settings.review_on_save));
+    // A file of some other repository may be open too, and that code was never offered for review.
+    let is_ours = state.locate(uri).is_some_and(|(project, _)| project.is_folder || state.folders.is_empty());
+    let is_wanted = is_ours && state.reviews_on_save();
     let Some((root, _)) = state.discover(uri).filter(|_| is_wanted) else { return };
     let save = state.saves.entry(root.clone()).or_default();
     *save += 1;
@@ -110,20 +112,18 @@ impl Request {
 
 async fn work(backend: Backend) {
     let progress = Arc::new(Progress::begin(&backend).await);
-    // With nothing done, it was cancelled before it began.
-    let mut worst = None;
+    let mut outcomes = BTreeMap::new();
     loop {
-        let (request, cancel) = {
+        let (request, is_repeat, cancel) = {
             let mut state = backend.state();
-            let activity = state.activity;
             let run = state.run.as_mut().expect("only this task ends the run");
-            let Some(request) = run.waiting.pop_front() else {
+            let Some((request, is_repeat)) = run.waiting.pop_front() else {
                 // Under the lock, so that the next run's start can't overtake this one's end.
                 state.run = None;
-                return progress.end(worst.unwrap_or((RunState::Cancelled, "Cancelled.".into())));
+                return progress.end(overall(&outcomes));
             };
-            run.current = Some((request.clone(), activity));
-            (request, run.cancel.clone())
+            run.current = Some(request.clone());
+            (request, is_repeat, run.cancel.clone())
         };
         let done = AssertUnwindSafe(perform(&backend, &request, &progress, &cancel)).catch_unwind().await;
         let done =
@@ -137,14 +137,30 @@ async fn work(backend: Backend) {
             diagnostics::refresh(project, &progress.outbox);
             caught_up.inspect_err(|error| progress.outbox.error(error)).ok();
         }
+        let before = outcomes.insert(request.root, (outcome, message.clone()));
         match outcome {
+            _ if is_repeat && before.is_some_and(|(_, said)| said == message) => {}
             RunState::Failed => progress.outbox.show(MessageType::ERROR, &message),
             RunState::Incomplete => progress.outbox.show(MessageType::WARNING, &message),
             _ if !request.is_quiet => progress.outbox.show(MessageType::INFO, &message),
             _ => {}
         }
-        worst = worst.filter(|(earlier, _)| *earlier != RunState::Cancelled).max(Some((outcome, message)));
     }
+}
+
+/// From the latest outcome in each repository. With none, it was cancelled before it began.
+fn overall(outcomes: &BTreeMap<PathBuf, (RunState, String)>) -> (RunState, String) {
+    let Some(worst) = outcomes.values().map(|(state, _)| *state).max() else {
+        return (RunState::Cancelled, "Cancelled.".into());
+    };
+    let said = |(root, (_, message)): (&PathBuf, &(_, String))| match root
+        .file_name()
+        .filter(|_| outcomes.len() > 1)
+    {
+        Some(name) => format!("{}: {message}", name.display()),
+        None => message.clone(),
+    };
+    (worst, outcomes.iter().map(said).collect::<Vec<_>>().join(" "))
 }
 
 async fn perform(
@@ -155,6 +171,7 @@ async fn perform(
 ) -> Result<(RunState, String)> {
     let (workspace, config, buffers, branch) = {
         let mut state = backend.state();
+        state.attach_the_rest();
         state.catch_up();
         let project = state.projects.get(&request.root).context("the folder has been closed")?;
         (

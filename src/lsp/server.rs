@@ -10,7 +10,7 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types as lsp;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::document::Columns;
+use super::document::Counting;
 use super::outbox::Outbox;
 use super::state::State;
 use super::{actions, background, commands, hover, runner};
@@ -72,7 +72,7 @@ impl Backend {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: lsp::InitializeParams) -> Result<lsp::InitializeResult> {
         let mut state = self.state();
-        state.meet(params.capabilities);
+        state.meet(params.capabilities, &params.client_info.map(|client| client.name).unwrap_or_default());
         state.configure(&params.initialization_options.unwrap_or_default());
         #[expect(deprecated, reason = "clients without workspace folders send only this")]
         let root = params.root_uri;
@@ -86,7 +86,7 @@ impl LanguageServer for Backend {
             version: Some(env!("CARGO_PKG_VERSION").into()),
         });
         Ok(lsp::InitializeResult {
-            capabilities: capabilities(state.columns),
+            capabilities: capabilities(state.counting),
             server_info,
             ..Default::default()
         })
@@ -141,7 +141,9 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: lsp::CodeActionParams) -> Result<Option<lsp::CodeActionResponse>> {
-        Ok(actions::actions(&self.state(), &params))
+        let mut state = self.state();
+        state.attach(&params.text_document.uri);
+        Ok(actions::actions(&state, &params))
     }
 
     async fn execute_command(&self, params: lsp::ExecuteCommandParams) -> Result<Option<Value>> {
@@ -149,7 +151,7 @@ impl LanguageServer for Backend {
     }
 }
 
-fn capabilities(columns: Columns) -> lsp::ServerCapabilities {
+fn capabilities(counting: Counting) -> lsp::ServerCapabilities {
     let sync = lsp::TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(lsp::TextDocumentSyncKind::INCREMENTAL),
@@ -162,7 +164,7 @@ fn capabilities(columns: Columns) -> lsp::ServerCapabilities {
     };
     let code_action_kinds = Some(vec![lsp::CodeActionKind::QUICKFIX, actions::GENERAL]);
     lsp::ServerCapabilities {
-        position_encoding: Some(if columns == Columns::Utf8 {
+        position_encoding: Some(if counting.in_utf_8 {
             lsp::PositionEncodingKind::UTF8
         } else {
             lsp::PositionEncodingKind::UTF16

@@ -4,64 +4,75 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{
     ClientCapabilities, DidChangeTextDocumentParams, PositionEncodingKind, TextDocumentItem, Uri,
 };
 
 use super::diagnostics::{self, Published};
-use super::document::{Columns, Document};
+use super::document::{Counting, Document};
 use super::outbox::{Outbox, RunState, Status};
 use super::project::Project;
 use super::runner::Run;
-use crate::config::{Config, Environment, Layer, Origin};
+use crate::config::{Config, Environment, Layer, Origin, Settings};
 use crate::workspace::Workspace;
 
 pub(super) struct State {
     pub outbox: Outbox,
     pub client: ClientCapabilities,
-    pub columns: Columns,
+    pub counting: Counting,
     /// The client's workspace folders.
     pub folders: Vec<Uri>,
     /// By their real roots.
     pub projects: BTreeMap<PathBuf, Project>,
     pub run: Option<Run>,
-    /// Counts edits and saves, to tell whether anything has happened since some moment.
-    pub activity: u64,
     /// Counts the saves in each project, so that only the last of a burst starts a review.
     pub saves: HashMap<PathBuf, u64>,
     pub environment: Environment,
     settings: Value,
     /// The project and path of each open document that is in a repository.
     open: HashMap<Uri, (PathBuf, String)>,
+    /// The other open documents: those in no repository so far, and second names of an open file.
+    spare: HashMap<Uri, Document>,
 }
 
 impl State {
     pub(super) fn new(outbox: Outbox, environment: Environment) -> Self {
-        let (client, columns, folders, projects, run, activity, saves, settings, open) = Default::default();
-        Self { outbox, client, columns, folders, projects, run, activity, saves, environment, settings, open }
+        let (client, counting, folders, projects, run, saves, settings, open, spare) = Default::default();
+        Self { outbox, client, counting, folders, projects, run, saves, environment, settings, open, spare }
     }
 
-    pub(super) fn meet(&mut self, client: ClientCapabilities) {
+    pub(super) fn meet(&mut self, client: ClientCapabilities, name: &str) {
         let encodings = client.general.as_ref().and_then(|general| general.position_encodings.as_ref());
-        if encodings.is_some_and(|encodings| encodings.contains(&PositionEncodingKind::UTF8)) {
-            self.columns = Columns::Utf8;
-        }
+        let in_utf_8 = encodings.is_some_and(|encodings| encodings.contains(&PositionEncodingKind::UTF8));
+        self.counting = Counting { in_utf_8, keeps_lone_cr: name == "Neovim" };
         self.client = client;
     }
 
     /// Takes the settings themselves, or an object that holds them under `proofmark`.
     pub(super) fn configure(&mut self, settings: &Value) {
         let own = settings.get("proofmark").unwrap_or(settings);
-        if own.as_object().is_some_and(|own| !own.is_empty()) || settings.get("proofmark").is_some() {
+        // Some clients send every server's settings to all, each in an object under its name.
+        let is_ours = |(key, value): (&String, &Value)| {
+            !value.is_object() || json!(Settings::default()).get(key).is_some()
+        };
+        if own.as_object().is_some_and(|own| own.iter().any(is_ours)) || settings.get("proofmark").is_some() {
             self.settings = own.clone();
         }
     }
 
     pub(super) fn config(&self, project: &Project) -> Result<Config> {
-        project
-            .workspace
-            .config(&[Layer::new(Origin::Editor, self.settings.as_object().cloned().unwrap_or_default())?])
+        project.workspace.config(&[self.layer()?])
+    }
+
+    /// Whatever the repository's own settings are like, which can't switch it on.
+    pub(super) fn reviews_on_save(&self) -> bool {
+        let config = self.layer().and_then(|layer| Config::load(&self.environment, &[layer], None));
+        config.is_ok_and(|config| config.settings.review_on_save)
+    }
+
+    fn layer(&self) -> Result<Layer> {
+        Layer::new(Origin::Editor, self.settings.as_object().cloned().unwrap_or_default())
     }
 
     pub(super) fn wants_status(&self) -> bool {
@@ -114,7 +125,7 @@ impl State {
                 .ok()?;
             let is_root = |folder: &&Path| folder.canonicalize().is_ok_and(|folder| folder == root);
             let client_root = path.ancestors().find(is_root).unwrap_or(root).to_owned();
-            self.projects.insert(root.to_owned(), Project::new(workspace, client_root, self.columns));
+            self.projects.insert(root.to_owned(), Project::new(workspace, client_root, self.counting));
             self.catch_up();
         }
         Some((root.to_owned(), self.projects[root].workspace.repository.relative(&path)?))
@@ -137,34 +148,54 @@ impl State {
     }
 
     pub(super) fn did_open(&mut self, item: TextDocumentItem) {
-        let Some(place) = self.discover(&item.uri) else { return };
-        self.open.insert(item.uri.clone(), place);
-        let document = Document::new(item.uri.clone(), Some(item.version), item.text, self.columns);
-        self.update(&item.uri, |project, path| project.open(path.to_owned(), document));
+        let document = Document::new(item.uri.clone(), Some(item.version), item.text, self.counting);
+        self.open.remove(&item.uri);
+        self.spare.insert(item.uri.clone(), document);
+        self.attach(&item.uri);
     }
 
     pub(super) fn did_change(&mut self, params: &DidChangeTextDocumentParams) {
-        self.activity += 1;
-        self.update(&params.text_document.uri, |project, path| {
-            if let Some(document) = project.open_mut(path) {
-                params.content_changes.iter().for_each(|change| document.change(change));
-                document.version = Some(params.text_document.version);
-            }
-        });
+        self.edit(&params.text_document.uri, |document| document.change(params));
     }
 
     pub(super) fn did_save(&mut self, uri: &Uri) {
-        self.activity += 1;
-        self.update(uri, |project, path| {
-            if let Some(document) = project.open_mut(path) {
-                document.is_unsaved = false;
-            }
-        });
+        self.edit(uri, Document::mark_saved);
     }
 
     pub(super) fn did_close(&mut self, uri: &Uri) {
         self.update(uri, Project::close);
         self.open.remove(uri);
+        self.spare.remove(uri);
+        self.attach_the_rest();
+    }
+
+    /// Makes a spare document the one that stands for its file, if that is in a repository.
+    pub(super) fn attach(&mut self, uri: &Uri) {
+        let Some(place) = self.spare.contains_key(uri).then(|| self.discover(uri)).flatten() else { return };
+        let (document, mut before) = (self.spare.remove(uri).expect("just seen"), None);
+        self.open.insert(uri.clone(), place);
+        self.update(uri, |project, path| before = project.open(path, document));
+        if let Some(before) = before.filter(|before| before.uri != *uri) {
+            self.open.remove(&before.uri);
+            self.spare.insert(before.uri.clone(), before);
+        }
+    }
+
+    /// A folder may have become a repository since its files were opened.
+    pub(super) fn attach_the_rest(&mut self) {
+        for uri in self.spare.keys().cloned().collect::<Vec<_>>() {
+            if self.discover(&uri).is_some_and(|place| self.open.values().all(|taken| *taken != place)) {
+                self.attach(&uri);
+            }
+        }
+    }
+
+    fn edit(&mut self, uri: &Uri, change: impl FnOnce(&mut Document)) {
+        if let Some(document) = self.spare.get_mut(uri) {
+            change(document);
+            return self.attach(uri);
+        }
+        self.update(uri, |project, path| project.open_mut(path).map(change).unwrap_or_default());
     }
 
     fn update(&mut self, uri: &Uri, change: impl FnOnce(&mut Project, &str)) {

@@ -138,6 +138,10 @@ impl Catalog {
         })
     }
 
+    pub fn key_variable(&self, id: &str) -> Option<&str> {
+        self.providers.get(id.split_once('/')?.0)?.key_variable.as_deref()
+    }
+
     pub fn model(&self, id: &str, variable: &dyn Fn(&str) -> Option<String>) -> Result<Model> {
         let known = || self.providers.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
         let Some((prefix, name)) = id.split_once('/').filter(|(_, name)| !name.is_empty()) else {
@@ -164,7 +168,8 @@ impl Catalog {
             name: name.to_owned(),
             url: provider.url(id, variable)?,
             key,
-            context_size: traits.context_size,
+            // Ollama's own default is too small for the instructions.
+            context_size: traits.context_size.or((provider.format == Format::Ollama).then_some(32_768)),
             max_output: traits.max_output.unwrap_or(64_000),
             tools: traits.tools.unwrap_or(true),
             effort: traits.effort,

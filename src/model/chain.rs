@@ -41,14 +41,15 @@ pub struct Reserve {
 
 /// Hears of a turn while it is under way.
 pub trait Listener: Sync {
+    /// A request goes out. Whatever was heard of an earlier attempt at this turn is void.
+    fn attempt(&self) {}
+
     /// A whole tool call. It is provisional: the answer may yet fail, and be asked for again.
     fn call(&self, _call: &Call) {}
 
     /// An attempt failed, and another follows.
     fn setback(&self, _failure: &Failure) {}
 }
-
-impl Listener for () {}
 
 impl Gateway {
     pub fn new(limits: Limits) -> Self {
@@ -96,7 +97,9 @@ impl Chain {
                 Err(failure) => failure,
             };
             causes.push(failure.detail.clone());
-            if !has_spare || matches!(failure.fault.verdict(), Verdict::Split | Verdict::Stop) {
+            let verdict = failure.fault.verdict();
+            if !has_spare || verdict == Verdict::Stop || verdict == Verdict::Split && conversation.can_shrink
+            {
                 return Err(Failure::new(failure.fault, causes.join(". Then ")));
             }
             listener.setback(&failure);

@@ -11,6 +11,8 @@ pub struct Conversation {
     pub(super) turns: Vec<Turn>,
     /// How far down the chain of models it has moved. It never moves back.
     pub(super) link: usize,
+    /// If it proves too long, its owner will ask for less. Otherwise the next model is tried.
+    pub can_shrink: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -67,7 +69,8 @@ pub struct Reply {
 
 impl Conversation {
     pub fn new(system: Arc<str>, tools: Arc<[Tool]>, opening: String) -> Self {
-        Self { system, tools, turns: vec![Turn::User { results: Vec::new(), text: opening }], link: 0 }
+        let turns = vec![Turn::User { results: Vec::new(), text: opening }];
+        Self { system, tools, turns, link: 0, can_shrink: false }
     }
 
     /// Answers the last reply: a result for each of its calls, then `text` unless it is empty.
@@ -89,7 +92,8 @@ impl Conversation {
             Turn::Assistant(reply) => {
                 // Nine letters and digits, which the strictest vendors demand and all accept.
                 ids = (0..reply.calls.len()).map(|call| format!("c{at:04}{call:04}")).collect();
-                let calls = reply.calls.iter().zip(&ids).map(|(call, id)| (id.clone(), call)).collect();
+                let calls =
+                    reply.calls.iter().zip(&ids).map(|(call, id)| (id.clone(), call.portable())).collect();
                 Seen::Foreign {
                     text: if reply.is_empty() { "(no answer)" } else { reply.text.trim() },
                     calls,
@@ -103,7 +107,7 @@ impl Conversation {
 pub(super) enum Seen<'a> {
     User { results: Vec<(String, &'a ToolResult)>, text: &'a str },
     Own(&'a Value),
-    Foreign { text: &'a str, calls: Vec<(String, &'a Call)> },
+    Foreign { text: &'a str, calls: Vec<(String, Call)> },
 }
 
 impl Reply {
@@ -116,6 +120,12 @@ impl Call {
     /// The arguments, if they are a whole JSON object.
     pub(super) fn object(&self) -> Option<Value> {
         serde_json::from_str(&self.arguments).ok().filter(Value::is_object)
+    }
+
+    /// Under a name that every vendor accepts, whatever its model made up.
+    fn portable(&self) -> Self {
+        let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        Self { name: format!("{name:_<1.64}"), ..self.clone() }
     }
 
     /// The arguments in a form that every server accepts in a history.

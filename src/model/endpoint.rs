@@ -70,7 +70,7 @@ impl Endpoint {
 
     /// Asks until there is an answer, or asking this model again would not help.
     pub(super) async fn ask(&self, errand: &Errand<'_>) -> Result<Reply, Failure> {
-        let (mut cap, mut failures, mut rate_limits) = (FIRST_CAP, 0, 0);
+        let (mut cap, mut failures, mut rate_limits) = (Cap { wanted: FIRST_CAP, most: u64::MAX }, 0, 0);
         loop {
             let (asked, failure) = match self.attempt(errand, cap).await? {
                 Ok(reply) => return Ok(reply),
@@ -103,13 +103,13 @@ impl Endpoint {
     async fn attempt(
         &self,
         errand: &Errand<'_>,
-        cap: u64,
+        cap: Cap,
     ) -> Result<Result<Reply, (Asked, Failure)>, Failure> {
         let permit = self.throttle.acquire().await;
         let plain = (!self.model.tools).then(|| toolless::without_tools(errand.conversation));
         let (max_completion_tokens, max_output) = {
             let learned = self.learned.lock().unwrap();
-            (learned.max_completion_tokens, learned.max_output)
+            (learned.max_completion_tokens, learned.max_output.min(cap.most))
         };
         let write = |cap| {
             let conversation = plain.as_ref().map_or(errand.conversation, |(plain, _)| plain);
@@ -117,7 +117,7 @@ impl Endpoint {
             let request = Request { model: &self.model, conversation, answer, cap, max_completion_tokens };
             self.model.provider.format.body(&request).to_string().into_bytes()
         };
-        let wanted = cap.min(max_output);
+        let wanted = cap.wanted.min(max_output);
         let mut body = write(wanted);
         let input = estimate_tokens(body.len());
         let room = self.model.context_size.map_or(u64::MAX, |size| size.saturating_sub(input));
@@ -135,16 +135,18 @@ impl Endpoint {
         if let Some(failure) = self.known_failure(errand.has_spare) {
             return Err(failure);
         }
-        let asked = Asked { cap: reservation.output, most: max_output.min(room), max_completion_tokens };
+        let asked =
+            Asked { cap: reservation.output, most: max_output.min(room), input, max_completion_tokens };
         if asked.cap != wanted {
             body = write(asked.cap);
         }
 
+        errand.listener.attempt();
         let mut draft = Draft::default();
         let outcome =
             self.transport.exchange(&self.model, body, &mut draft, &|call| errand.listener.call(call)).await;
         let outcome = outcome.and_then(|()| reached_cap(&draft, asked.cap));
-        reservation.spend(charge(&draft, input), &self.model, outcome.is_ok());
+        reservation.spend(charge(&draft, &asked), &self.model, outcome.is_ok());
         match outcome {
             Ok(()) => {
                 permit.answered();
@@ -173,14 +175,16 @@ impl Endpoint {
     }
 
     /// Changes the output cap in answer to a failure. False if that can't help.
-    fn adapt(&self, fault: Fault, asked: &Asked, cap: &mut u64) -> bool {
+    fn adapt(&self, fault: Fault, asked: &Asked, cap: &mut Cap) -> bool {
         let mut learned = self.learned.lock().unwrap();
         match fault {
             Fault::CapName => learned.max_completion_tokens = !asked.max_completion_tokens,
             Fault::CapTooHigh if asked.cap / 2 >= MIN_OUTPUT => {
                 learned.max_output = learned.max_output.min(asked.cap / 2);
             }
-            Fault::OutputCap if asked.cap < asked.most => *cap = asked.cap * 2,
+            // Past that, it is the input that has to shrink.
+            Fault::Crowded if asked.cap / 2 >= MIN_OUTPUT.max(asked.input / 2) => cap.most = asked.cap / 2,
+            Fault::OutputCap if asked.cap < asked.most => cap.wanted = asked.cap * 2,
             _ => return false,
         }
         true
@@ -219,11 +223,16 @@ impl Endpoint {
             Fault::NotFound => format!("check the model's name and {}", provider.address_setting()),
             Fault::Unreachable => format!("check the network, any proxy and {}", provider.address_setting()),
             Fault::Silence => "try again, or raise `timeout`".into(),
-            Fault::Overflow => "check `context_size`, or use a model with a larger context".into(),
+            Fault::Overflow | Fault::Crowded => {
+                "check `context_size`, or use a model with a larger context".into()
+            }
             Fault::OutputCap | Fault::CapTooHigh => {
                 "lower `effort`, or check the model's `max_output`".into()
             }
-            Fault::Rejected | Fault::Garbled => {
+            Fault::Rejected if failure.detail.contains("effort") => {
+                "unset `effort`, or choose another".into()
+            }
+            Fault::Rejected | Fault::Garbled if self.model.tools => {
                 "if it can't call tools set `tools = false`, or try another model".into()
             }
             Fault::Refusal => "add another --model to fall back on".into(),
@@ -237,11 +246,19 @@ impl Endpoint {
     }
 }
 
+/// The output cap of one turn, as its attempts move it.
+#[derive(Clone, Copy)]
+struct Cap {
+    wanted: u64,
+    most: u64,
+}
+
 /// The output cap of an attempt.
 struct Asked {
     cap: u64,
     /// The most that it could be raised to.
     most: u64,
+    input: u64,
     max_completion_tokens: bool,
 }
 
@@ -250,12 +267,15 @@ fn reached_cap(draft: &Draft, cap: u64) -> Result<(), Failure> {
     if draft.tokens.output == cap { Err(Failure::new(Fault::OutputCap, "")) } else { Ok(()) }
 }
 
-/// What an attempt used: the server's count, or our estimate if it answered and gave none.
-fn charge(draft: &Draft, input: u64) -> Tokens {
-    let written =
-        draft.reply.text.len() + draft.reply.calls.iter().map(|call| call.arguments.len()).sum::<usize>();
-    if draft.tokens.input > 0 || (written == 0 && draft.end.is_none()) {
-        return draft.tokens;
+/// What an attempt used: the server's count, or our estimate if the answer ended without one.
+fn charge(draft: &Draft, asked: &Asked) -> Tokens {
+    let Draft { reply, tokens, end, streamed, .. } = draft;
+    let written = reply.text.len() + reply.calls.iter().map(|call| call.arguments.len()).sum::<usize>();
+    let written = written.max(*streamed);
+    let is_counted = if end.is_some() { tokens.input > 0 } else { written == 0 };
+    if is_counted {
+        return *tokens;
     }
-    Tokens { input, output: estimate_tokens(written), ..Tokens::default() }
+    let input = if tokens.input > 0 { tokens.input } else { asked.input };
+    Tokens { input, output: tokens.output.max(estimate_tokens(written).min(asked.cap)), ..*tokens }
 }

@@ -30,6 +30,8 @@ pub enum Fault {
     CapTooHigh,
     OutputCap,
     Overflow,
+    /// The input and the output cap together are too much.
+    Crowded,
     Refusal,
     BadKey,
     EmptyAccount,
@@ -59,7 +61,7 @@ impl Fault {
             Self::Refusal | Self::BadKey | Self::EmptyAccount | Self::NotFound | Self::Rejected => {
                 Verdict::NextModel
             }
-            Self::Overflow | Self::OutputCap => Verdict::Split,
+            Self::Overflow | Self::Crowded | Self::OutputCap => Verdict::Split,
             Self::Budget => Verdict::Stop,
         }
     }
@@ -85,7 +87,7 @@ impl Fault {
             Self::Garbled => "wrote an answer that its server could not use",
             Self::CapName | Self::CapTooHigh => "refused the output cap",
             Self::OutputCap => "ran out of room for its answer",
-            Self::Overflow => "has too small a context for the request",
+            Self::Overflow | Self::Crowded => "has too small a context for the request",
             Self::Refusal => "declined to answer",
             Self::BadKey => "refused the key",
             Self::EmptyAccount => "has no credit left",
@@ -142,19 +144,23 @@ fn classify(status: Option<u16>, codes: &str, message: &str) -> Fault {
         "exceeds the maximum number of tokens",
         "reduce the length",
     ];
+    let counts_cap = about_cap || says(&["in the completion", "in the output", "tokens per min"]);
+    let overflow =
+        if counts_cap && !says(&["prompt is too long"]) { Fault::Crowded } else { Fault::Overflow };
     match status {
         _ if code(&["insufficient_quota", "spend_limit", "credit_balance", "billing"]) => Fault::EmptyAccount,
         Some(402) if says(&["fewer max_tokens"]) => Fault::CapTooHigh,
         Some(402) => Fault::EmptyAccount,
         Some(400) if says(&["credit balance"]) => Fault::EmptyAccount,
+        Some(403) if says(&["flagged", "moderation"]) => Fault::Refusal,
         Some(401 | 403) => Fault::BadKey,
         Some(400) if says(&["api key not valid", "valid api key"]) => Fault::BadKey,
-        Some(413) => Fault::Overflow,
-        Some(429) if message.starts_with("request too large") => Fault::Overflow,
+        Some(413) => overflow,
+        Some(429) if message.starts_with("request too large") => overflow,
         Some(429) => Fault::RateLimit,
         _ if code(&["authentication", "permission", "invalid_api_key"]) => Fault::BadKey,
         _ if code(&["rate_limit", "resource_exhausted"]) => Fault::RateLimit,
-        _ if code(&["context_length", "context_size", "request_too_large"]) => Fault::Overflow,
+        _ if code(&["context_length", "context_size", "request_too_large"]) => overflow,
         _ if code(&["tool_use_failed"]) => Fault::Garbled,
         _ if code(&["content_filter", "content_policy", "invalid_prompt"]) => Fault::Refusal,
         _ if about_cap
@@ -169,10 +175,8 @@ fn classify(status: Option<u16>, codes: &str, message: &str) -> Fault {
         {
             Fault::CapName
         }
-        _ if about_cap && !says(&["prompt is too long"]) && matches!(status, Some(400 | 422)) => {
-            Fault::CapTooHigh
-        }
-        _ if says(&too_long) => Fault::Overflow,
+        _ if says(&too_long) => overflow,
+        Some(400 | 422) if about_cap => Fault::CapTooHigh,
         // Cerebras says nothing at all.
         Some(400) if message.is_empty() => Fault::Overflow,
         Some(503 | 529) => Fault::Overload,
@@ -212,6 +216,9 @@ mod tests {
             (Some(400), error("exceed_context_size_error", "Too big"), Fault::Overflow),
             (Some(400), json!(""), Fault::Overflow),
             (Some(413), error("rate_limit_exceeded", "Request too large"), Fault::Overflow),
+            (Some(413), error("", "Request too large on tokens per minute (TPM)"), Fault::Crowded),
+            (Some(400), error("", "input length and `max_tokens` exceed context limit"), Fault::Crowded),
+            (Some(403), error("", "Your input was flagged"), Fault::Refusal),
             (Some(400), json!({"error": {"code": "tool_use_failed"}}), Fault::Garbled),
             (Some(400), error("", "Unsupported parameter: 'max_tokens'"), Fault::CapName),
             (Some(400), error("", "max_tokens: 16000 > 8192, the most allowed"), Fault::CapTooHigh),

@@ -22,3 +22,4 @@ pub use conversation::{Call, Conversation, Reply, Tool, ToolResult, Usable};
 pub use failure::{Failure, Fault, Verdict};
 pub use probe::probe;
 pub use schema::parameters;
+pub use toolless::instructions_without_tools;

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use serde_json::json;
+use tokio::sync::SetOnce;
 
-use super::{Conversation, Gateway, Limits, Model, Reserve, Tool, Usable};
+use super::{Conversation, Failure, Fault, Gateway, Limits, Listener, Model, Reserve, Tool, Usable};
 
 /// The error names the cause and the remedy.
 pub async fn probe(model: &Model, limits: &Limits) -> Result<(), String> {
@@ -24,8 +25,11 @@ pub async fn probe(model: &Model, limits: &Limits) -> Result<(), String> {
         ..limits.clone()
     };
     let chain = Gateway::new(limits).chain(std::slice::from_ref(model));
-    let reply =
-        chain.ask(&mut conversation, Reserve { percent: 0 }, &()).await.map_err(|failure| failure.detail)?;
+    let limited = RateLimited::default();
+    let reply = tokio::select! {
+        reply = chain.ask(&mut conversation, Reserve { percent: 0 }, &limited) => reply.map_err(|failure| failure.detail)?,
+        cause = limited.0.wait() => return Err(cause.clone()),
+    };
     match (reply.calls.is_empty(), model.tools) {
         (false, _) => Ok(()),
         (true, true) => Err(format!(
@@ -34,6 +38,17 @@ pub async fn probe(model: &Model, limits: &Limits) -> Result<(), String> {
         )),
         (true, false) => {
             Err(format!("{} answers, but not in the form asked for; try another model", model.id))
+        }
+    }
+}
+
+#[derive(Default)]
+struct RateLimited(SetOnce<String>);
+
+impl Listener for RateLimited {
+    fn setback(&self, failure: &Failure) {
+        if failure.fault == Fault::RateLimit {
+            self.0.set(failure.detail.clone()).ok();
         }
     }
 }

@@ -32,13 +32,19 @@ pub(super) fn without_tools(conversation: &Conversation) -> (Conversation, Value
             })
         }
     });
-    let system = format!("{}{HOW}{schema}", conversation.system).into();
-    (Conversation { system, tools: Arc::new([]), turns: turns.collect(), link: conversation.link }, schema)
+    let system = instructions_without_tools(&conversation.system, &conversation.tools).into();
+    (Conversation { system, tools: Arc::new([]), turns: turns.collect(), ..*conversation }, schema)
+}
+
+pub fn instructions_without_tools(instructions: &str, tools: &[Tool]) -> String {
+    format!("{instructions}{HOW}{}", schema(tools))
 }
 
 /// The calls that an answer stands for. There are none unless it has all its fields,
 /// for a missing list must not pass for an empty one.
 pub(super) fn calls(tools: &[Tool], answer: &str) -> Vec<Call> {
+    let answer =
+        answer.split_once("</think>").filter(|_| !answer.starts_with('{')).map_or(answer, |(_, rest)| rest);
     let object = answer.find('{').zip(answer.rfind('}')).and_then(|(start, end)| answer.get(start..=end));
     let answer: Value = object.and_then(|object| serde_json::from_str(object).ok()).unwrap_or_default();
     let calls_of = |tool: &Tool| {

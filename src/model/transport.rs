@@ -8,6 +8,7 @@ use futures::{StreamExt, TryStreamExt};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Response, Url};
 use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
 use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::StreamReader;
 
@@ -23,6 +24,8 @@ const MAX_EVENT_BYTES: usize = 8 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 /// A server that only ever sends keep-alives is given this many time-outs.
 const PATIENCE: u32 = 12;
+/// How long the counts may follow the closing event.
+const AFTERWORD: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
 pub(super) struct Transport {
@@ -99,13 +102,18 @@ async fn read(
     let mut lines =
         FramedRead::new(StreamReader::new(bytes), LinesCodec::new_with_max_length(MAX_EVENT_BYTES));
     let (mut events, mut received, mut announced) = (Events::default(), 0, 0);
-    while let Some(Ok(line)) = lines.next().await {
+    let mut deadline = None;
+    while let Some(Ok(line)) = match deadline {
+        Some(deadline) => timeout_at(deadline, lines.next()).await.ok().flatten(),
+        None => lines.next().await,
+    } {
         received += line.len() + 1;
         if received > MAX_ANSWER_BYTES {
             return Err(Failure::new(Fault::Rejected, "the answer is longer than any model's"));
         }
         let Some(event) = events.push(&line)? else { continue };
         format.absorb(draft, &event)?;
+        deadline = deadline.or_else(|| draft.end.map(|_| Instant::now() + AFTERWORD));
         let is_whole = |call: &&Call| call.arguments.ends_with('}') && call.object().is_some();
         while let Some(call) = draft.reply.calls.get(announced).filter(is_whole) {
             on_call(call);

@@ -4,6 +4,8 @@ use anyhow::{Context, Result, bail};
 
 use super::{NewSide, Repository, Target};
 
+const HOMES: [&str; 2] = ["refs/remotes/upstream/", "refs/remotes/origin/"];
+
 /// The two ends of a review.
 pub(super) struct Span {
     /// A commit, or the empty tree where there is none yet.
@@ -50,13 +52,25 @@ impl Repository {
             Some(remote) => remote.split_once('/').map(|(_, branch)| branch.to_owned()),
             None => full.strip_prefix("refs/heads/").map(str::to_owned),
         };
-        let remote_heads = ["refs/remotes/upstream/", "refs/remotes/origin/", "refs/remotes/"]
+        let remote_heads = HOMES
             .into_iter()
+            .chain(["refs/remotes/"])
             .flat_map(|remote| refs.iter().filter(move |row| row[0].starts_with(remote)))
             .filter_map(|row| branch_of(row.get(1)?));
         for name in remote_heads.chain(["main", "master", "trunk"].map(String::from)) {
             let mut copies: Vec<_> =
                 refs.iter().filter(|row| branch_of(row[0]).as_ref() == Some(&name)).collect();
+            // Another remote may be one that the branch is deployed to, as its `main`.
+            let tracked = copies
+                .iter()
+                .find(|row| row[0].starts_with("refs/heads/"))
+                .and_then(|row| row.get(2).copied());
+            let is_home = |row: &&Vec<&str>| {
+                Some(row[0]) == tracked || HOMES.iter().any(|home| row[0].starts_with(home))
+            };
+            if copies.iter().any(is_home) {
+                copies.retain(|row| is_home(row) || row[0].starts_with("refs/heads/"));
+            }
             // On the default branch itself, the work is what has not been pushed.
             if from_checkout && copies.len() > 1 {
                 copies.retain(|row| row.get(3) != Some(&"*"));

@@ -42,7 +42,9 @@ impl Repository {
         entries.retain(|_, entry| entry.old != entry.new);
 
         refuse_too_many(&entries)?;
-        let attributes = self.git.attributes(&entries, target.trusted.as_deref())?;
+        let attributes = self
+            .git
+            .attributes(entries.values().map(|entry| &entry.raw_path[..]), target.trusted.as_deref())?;
         let hidden = ignored::by_base(self, &entries, &tree)?;
         let reader = Reader { repository: self, objects: &tree.objects, buffers };
         let mut changes: Vec<Change> = entries
@@ -160,16 +162,18 @@ impl Reader<'_> {
         let sides = match (attributes.filtered, hidden) {
             (true, _) => Err(Unreadable::Filtered),
             (_, true) => Err(Unreadable::IgnoredByBase),
-            _ => self
-                .bytes(path, entry, &entry.old)
-                .and_then(|old| Ok((old, self.bytes(path, entry, &entry.new)?))),
+            _ => self.bytes(path, entry, &entry.new).map(|new| (self.bytes(path, entry, &entry.old), new)),
         };
         let decode = |bytes: Option<Vec<u8>>| {
             bytes.map(|bytes| Text::decode(&bytes).map(Arc::new).ok_or(Unreadable::Binary)).transpose()
         };
         let texts = match sides {
-            Ok((old, new)) if old == new && (old.is_none() || !entry.mode_changed) => return None,
-            Ok((old, new)) => decode(old).and_then(|old| Ok((old, decode(new)?))),
+            Ok((Ok(old), new)) if old == new && (old.is_none() || !entry.mode_changed) => return None,
+            Ok((old, new)) => decode(new).and_then(|new| match old.and_then(decode) {
+                // Text that takes the place of a link or a binary is new text.
+                Err(reason) if new.is_some() && !matches!(reason, Unreadable::Failed(_)) => Ok((None, new)),
+                old => Ok((old?, new)),
+            }),
             Err(reason) => Err(reason),
         };
         match texts {

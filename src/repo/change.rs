@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::text::{self, Hunk, Text};
+use crate::text::{self, Digest, Hunk, Text};
 
 use super::Side;
 
@@ -44,6 +44,11 @@ impl Change {
             Side::Old => self.old.as_ref(),
             Side::New => self.new.as_ref(),
         }
+    }
+
+    /// Names a side's text.
+    pub fn version(&self, side: Side) -> Option<Digest> {
+        self.text(side).map(|text| text.version().digest())
     }
 
     pub fn old_path(&self) -> &str {

@@ -144,9 +144,9 @@ impl Git {
     }
 
     /// As the work tree sets them, or else `commit`.
-    pub(super) fn attributes(
+    pub(super) fn attributes<'a>(
         &self,
-        entries: &Entries,
+        paths: impl IntoIterator<Item = &'a [u8]>,
         commit: Option<&str>,
     ) -> Result<HashMap<String, Attributes>> {
         // `--source` would do, but needs a newer git than many systems have.
@@ -155,7 +155,7 @@ impl Git {
         let mut ask =
             vec!["check-attr", "-z", "--stdin", "filter", "linguist-generated", "linguist-vendored"];
         ask.extend(commit.map(|_| "--cached"));
-        let output = git.about(&ask, entries.values().map(|entry| &entry.raw_path[..]))?;
+        let output = git.about(&ask, paths)?;
         let mut all = HashMap::<String, Attributes>::new();
         for [path, attribute, value] in fields(&output).collect::<Vec<_>>().as_chunks().0 {
             if !matches!(*value, b"unspecified" | b"unset" | b"false") {

@@ -142,6 +142,11 @@ impl Repository {
         git.bytes(&[&["fetch"], &quietly[..], &["--end-of-options", source, name]].concat()).map(drop)
     }
 
+    /// Whether a work-tree file is under a git filter. If git can't say, it may be.
+    pub fn is_filtered(&self, path: &str) -> bool {
+        !self.git.attributes([path.as_bytes()], None).is_ok_and(|all| all.values().all(|it| !it.filtered))
+    }
+
     /// The checked-out branch, or `None` on a detached head.
     pub fn branch(&self) -> Result<Option<String>> {
         let name = self.git.optional(&["symbolic-ref", "--quiet", "HEAD"])?;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::git::{self, Objects};
 use super::{Change, MAX_FILE_BYTES, NewSide, Repository, Target, is_within};
-use crate::text::{Digest, Text};
+use crate::text::{Digest, LineMap, Lines, Text, Version};
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Default, Serialize, Deserialize, JsonSchema,
@@ -54,7 +54,7 @@ impl Snapshot {
         target: &Target,
     ) -> Self {
         let (scope, is_a_strangers, on_disk) =
-            (target.paths.clone(), target.trusted.is_some(), !matches!(target.new, NewSide::Commit(_)));
+            (target.paths.clone(), target.trusted.is_some(), matches!(target.new, NewSide::WorkTree(_)));
         let renamed = changes
             .iter()
             .enumerate()
@@ -105,6 +105,44 @@ impl Snapshot {
         let text = self.base.read(path).ok().flatten().map(Arc::new);
         self.unchanged.lock().unwrap().insert(path.to_owned(), text.clone());
         text
+    }
+
+    pub fn version(&self, path: &str, side: Side) -> Option<Version> {
+        Some(self.read(path, side)?.version().clone())
+    }
+
+    /// The name that a file has now. One that the base doesn't have is known again by half of its lines.
+    pub fn heir<'a>(&'a self, path: &'a str, version: &Version) -> &'a str {
+        if let Some(change) = self.change(path) {
+            return &change.path;
+        }
+        if self.base.blob(path).is_ok_and(|blob| blob.is_some()) {
+            return path;
+        }
+        let lines: HashSet<u64> = version.lines().iter().copied().collect();
+        let share = |change: &'a Change| {
+            let is_near = |text: &&Arc<Text>| {
+                text.len().abs_diff(version.lines().len()) < text.len().min(version.lines().len())
+            };
+            let theirs: HashSet<u64> =
+                change.new.as_ref().filter(is_near)?.version().lines().iter().copied().collect();
+            Some((
+                lines.intersection(&theirs).count() * 100 / lines.len().max(theirs.len()).max(1),
+                &*change.path,
+            ))
+        };
+        let newcomers =
+            self.changes.iter().filter(|change| change.old.is_none() || change.renamed_from.is_some());
+        newcomers.filter_map(share).max().filter(|(percent, _)| *percent > 50).map_or(path, |(_, path)| path)
+    }
+
+    /// Where a line of the base is now, or the point at which it was deleted.
+    pub fn successor<'a>(&'a self, path: &'a str, old_line: usize) -> (&'a str, Lines) {
+        let change = self.change(path);
+        let path = change.map_or(path, |change| &change.path);
+        let line = change.map_or(old_line, |change| LineMap::new(change.hunks.clone()).nearest(old_line));
+        let length = self.read(path, Side::New).map_or(0, |text| text.len());
+        (path, line.min(length.saturating_sub(1))..(line + 1).min(length))
     }
 
     /// The files of the new side, sorted.

@@ -13,7 +13,7 @@ pub fn markdown(review: &Review, age: Age) -> String {
     ];
     blocks.extend(review.remarks().map(|note| format!("> {}", prose(&one_line(note)))));
     for finding in &review.findings {
-        let cited = finding.removed.as_ref().unwrap_or(&finding.anchor);
+        let cited = finding.cited();
         blocks.push(format!("## {}", prose(&one_line(&finding.title))));
         blocks.push(format!("{}, {}", code(&place(cited)), labels(finding)));
         blocks.extend(finding.fix.is_none().then(|| fenced("", &finding.snippet)));

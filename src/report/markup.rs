@@ -43,7 +43,7 @@ pub fn prose(text: &str) -> String {
             rest = after;
         }
         out += &escape(rest);
-        if out.starts_with(['-', '+', '=']) { format!("\\{out}") } else { out }
+        if out.starts_with(['-', '+', '=', ':']) { format!("\\{out}") } else { out }
     };
     printable(text).lines().map(line).collect::<Vec<_>>().join("\n")
 }
@@ -73,6 +73,8 @@ mod tests {
             prose("See ![x](y) <img> `a<b>` and `open"),
             "See \\!\\[x\\](y) \\<img\\> `a<b>` and \\`open"
         );
+        // A table's cells would cut a code span in two.
+        assert_eq!(prose("a\n:-\n`<img> |`"), "a\n\\:-\n`<img> |`");
         assert_eq!(prose("@all\n---\n```"), "@\u{2060}all\n\\---\n\\`\\`\\`");
     }
 

@@ -26,7 +26,7 @@ pub fn preview(draft: &Draft) -> Vec<String> {
     let posted = draft
         .findings()
         .map(|(finding, is_inline)| line(if is_inline { "Inline" } else { "In the body" }, finding));
-    let summary = (!draft.is_of_the_head).then(|| NOT_THE_HEAD.to_owned());
+    let summary = draft.keeps_summary.then(|| NOT_THE_HEAD.to_owned());
     std::iter::once(plan(draft)).chain(posted).chain(held(&draft.held)).chain(summary).collect()
 }
 
@@ -37,7 +37,7 @@ pub fn receipt(receipt: &Receipt) -> Vec<String> {
         }
         None => "There was nothing new to post.".into(),
     };
-    let summary = (!receipt.is_of_the_head).then(|| NOT_THE_HEAD.to_owned());
+    let summary = receipt.keeps_summary.then(|| NOT_THE_HEAD.to_owned());
     std::iter::once(posted)
         .chain(held(&receipt.held))
         .chain(summary)
@@ -46,7 +46,7 @@ pub fn receipt(receipt: &Receipt) -> Vec<String> {
 }
 
 const NOT_THE_HEAD: &str =
-    "The summary stays here, because what was reviewed is not exactly what has been pushed.";
+    "The summary stays here, because it was not written of exactly what has been pushed.";
 
 fn held(held: &[(Finding, Hold)]) -> impl Iterator<Item = String> {
     held.iter().map(|(finding, hold)| format!("{} ({hold})", line("Held back", finding)))

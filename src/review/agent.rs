@@ -7,7 +7,7 @@ use futures::future::join_all;
 use super::engine::Engine;
 use super::memory::Read;
 use super::{Event, Tests, blocking, tools};
-use crate::model::{Call, Chain, Conversation, Failure, Fault, Listener, Reserve};
+use crate::model::{Call, Chain, Conversation, Failure, Fault, Listener, Reserve, Verdict};
 use crate::text::{clip, one_line};
 
 const MAX_TURNS: usize = 30;
@@ -23,6 +23,9 @@ pub(super) trait Role: Send + Sync {
     const MAY_RUN_TESTS: bool = false;
 
     fn reserve(turn: usize) -> Reserve;
+
+    /// What it has overheard so far will not be acted on.
+    fn disregard(&self) {}
 
     /// Hears of a call while the model is still talking.
     fn overhear(&self, _call: &Call) {}
@@ -176,12 +179,23 @@ struct Ears<'a, R> {
 }
 
 impl<R: Role> Listener for Ears<'_, R> {
+    fn attempt(&self) {
+        self.role.disregard();
+    }
+
     fn call(&self, call: &Call) {
         self.role.overhear(call);
     }
 
     fn setback(&self, failure: &Failure) {
         self.engine.tell(Event::Setback(failure.to_string()));
+    }
+}
+
+impl Halt {
+    /// Whether asking for less may help.
+    pub(super) fn is_too_much(&self) -> bool {
+        self.fault.is_some_and(|fault| fault.verdict() == Verdict::Split)
     }
 }
 

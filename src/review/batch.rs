@@ -8,19 +8,26 @@ use super::source::Source;
 use super::{Options, Reviewer};
 
 /// About 15,000 tokens. Models find less as their context grows.
-const BATCH_BYTES: u64 = 60_000;
+const BATCH_BYTES: usize = 60_000;
 /// Room for the instructions and the tools' descriptions.
 const INSTRUCTION_TOKENS: u64 = 3_000;
 
 /// The size of a batch: it leaves most of a model's context, and of the budget, for the conversation.
 pub(super) fn size(options: &Options) -> usize {
-    let Reviewer::Models(models) = &options.reviewer else {
-        return usize::try_from(BATCH_BYTES).expect("small");
-    };
+    let of_the_budget = third_of(options.settings.token_budget);
+    third_of_the_context(options).min(of_the_budget).min(BATCH_BYTES)
+}
+
+/// Of the smallest one, in bytes.
+pub(super) fn third_of_the_context(options: &Options) -> usize {
+    let Reviewer::Models(models) = &options.reviewer else { return usize::MAX };
     let contexts = models.finders.iter().chain(&models.verifiers).filter_map(|model| model.context_size);
-    let tokens = contexts.chain([models.limits.token_budget]).min().unwrap_or(u64::MAX);
-    let third_in_bytes = tokens.saturating_sub(INSTRUCTION_TOKENS);
-    usize::try_from(third_in_bytes.clamp(1_000, BATCH_BYTES)).expect("clamped")
+    contexts.min().map_or(usize::MAX, third_of)
+}
+
+/// A token is about three bytes.
+fn third_of(tokens: u64) -> usize {
+    usize::try_from(tokens.saturating_sub(INSTRUCTION_TOKENS).max(1_000)).unwrap_or(usize::MAX)
 }
 
 /// Splits `open`, a list of units in order, into batches of about equal size.

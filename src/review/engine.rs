@@ -16,8 +16,7 @@ use super::source::Source;
 use super::{Carry, Earlier, Event, Events, Options, batch, blocking, find, select, verify};
 use crate::config::Models;
 use crate::finding::{self, Call, Dropped, FileOutcome, Finding, Spend};
-use crate::model::{self, Chain, Gateway};
-use crate::repo::Side;
+use crate::model::{Chain, Gateway};
 use crate::text::Digest;
 
 pub(super) struct Engine {
@@ -43,6 +42,7 @@ pub(super) struct Outcome {
     pub failures: HashMap<String, String>,
     /// Each with the first unit that it is about.
     pub summaries: Vec<(usize, String)>,
+    pub has_old_summary: bool,
     /// A line about each file, by its path.
     pub walkthrough: HashMap<String, String>,
     pub calls: Vec<Call>,
@@ -78,7 +78,8 @@ pub(super) async fn run(inputs: Inputs, models: &Models, cancel: &CancellationTo
     // Verifiers of reports that were never accepted may still be running at the end.
     let _stop_the_rest = engine.ended.clone().drop_guard();
     let reused = held.len();
-    engine.outcome.lock().unwrap().reused = reused;
+    *engine.outcome.lock().unwrap() =
+        Outcome { reused, has_old_summary: has_old_summary(&held), ..Outcome::default() };
     engine.tell(Event::Progress { done: 0, total: engine.plan.units.len() - reused });
     // Before any finder starts, so that its repeats merge with what is already judged.
     let held: Vec<_> = held.into_iter().map(|(unit, record)| engine.restore(unit, record)).collect();
@@ -124,11 +125,7 @@ impl Engine {
             if let Some((_, unit)) = plan.owner(finding, plan.all()).filter(|(_, unit)| {
                 !(finding.stale && is_held.contains(unit)) || matches!(earlier.carry, Carry::These(_))
             }) {
-                let snippet = if finding.removed.is_some() {
-                    finding.snippet.clone()
-                } else {
-                    source.snippet(finding.path(), Side::New, finding.lines())
-                };
+                let snippet = source.snippet_of(finding);
                 carried.entry(unit).or_default().push(Finding { snippet, ..finding.clone() });
             }
         }
@@ -246,6 +243,8 @@ impl Engine {
 
     fn work(self: &Arc<Self>, batch: Vec<usize>, with_related: bool) -> BoxFuture<'_, ()> {
         async move {
+            let with_related =
+                with_related && batch.iter().any(|&unit| !self.plan.units[unit].related.is_empty());
             let slot = self.slots.acquire().await;
             let (record, found) = find::find(self, &batch, with_related).await;
             drop(slot);
@@ -253,11 +252,10 @@ impl Engine {
                 self.carry(&batch);
                 return self.finish(&batch, record, true).await;
             };
-            let may_split = halt.fault.is_some_and(|fault| fault.verdict() == model::Verdict::Split);
-            if may_split && batch.len() > 1 {
+            if halt.is_too_much() && batch.len() > 1 {
                 join_all(batch.chunks(batch.len().div_ceil(2)).map(|half| self.work(half.to_vec(), true)))
                     .await;
-            } else if may_split && with_related && !self.plan.units[batch[0]].related.is_empty() {
+            } else if halt.is_too_much() && with_related {
                 self.work(batch, false).await;
             } else {
                 self.claims(&batch).await;
@@ -313,6 +311,15 @@ impl Engine {
             self.tell(Event::Progress { done, total: self.plan.units.len() - outcome.reused });
         }
     }
+}
+
+/// Whether some unit that a reused summary was written of is no longer as it was.
+fn has_old_summary(held: &[(usize, Record)]) -> bool {
+    let mut left = HashMap::new();
+    for (_, Record { batch, .. }) in held.iter().filter(|(_, record)| !record.summary.is_empty()) {
+        *left.entry(batch).or_insert(0) += 1;
+    }
+    left.iter().any(|((_, size), count)| count != size)
 }
 
 /// The records that still hold, with their findings on today's text. A verdict whose grounds

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 use super::agent::{Halt, Role, converse};
 use super::engine::Engine;
 use super::ground::ground;
-use super::memory::Record;
-use super::prompt;
+use super::malformed::Malformed;
+use super::memory::{Read, Record};
 use super::tools::{self, Closing, Report};
+use super::{Tests, prompt};
 use crate::finding::{Dropped, DroppedBy, Finding};
 use crate::model::{Call, Conversation, Reserve};
 use crate::text::{clip, count, one_line};
@@ -19,6 +20,12 @@ pub(super) async fn find(
     batch: &[usize],
     with_related: bool,
 ) -> (Record, Result<(), Halt>) {
+    let mut reads = Vec::new();
+    if let Some(Tests::Run(run)) = engine.options.tests.as_ref().filter(|_| engine.options.is_toolless()) {
+        // It can't ask for them, so their output goes in its first message.
+        run.clone().await.ok();
+        reads.push(Read::Tests);
+    }
     let opening = prompt::finder(
         &engine.source,
         &engine.options,
@@ -26,21 +33,33 @@ pub(super) async fn find(
         &engine.docket.dismissals,
         with_related,
     );
-    let conversation = Conversation::new(prompt::FINDER.into(), tools::for_finder(&engine.options), opening);
-    let mut finder =
-        Finder { engine, batch, grounded: Mutex::default(), dropped: Vec::new(), malformed: Vec::new() };
+    let mut conversation =
+        Conversation::new(prompt::FINDER.into(), tools::for_finder(&engine.options), opening);
+    conversation.can_shrink = with_related || batch.len() > 1;
+    let mut finder = Finder {
+        engine,
+        batch,
+        grounded: Mutex::default(),
+        dropped: Vec::new(),
+        malformed: Malformed::default(),
+    };
     let closed = converse(engine, &engine.finders, conversation, &mut finder).await;
+    finder.disregard();
 
-    let mut record = Record { dropped: finder.dropped, ..Record::default() };
+    let mut record = Record {
+        dropped: finder.dropped,
+        batch: (engine.plan.units[batch[0]].key, batch.len()),
+        ..Record::default()
+    };
     let outcome = closed.and_then(|closed| {
         ((record.summary, record.walkthrough), record.reads, record.models) =
-            (closed.outcome, closed.reads, vec![closed.model.clone()]);
+            (closed.outcome, [reads, closed.reads].concat(), vec![closed.model.clone()]);
         let lost = count(finder.malformed.len(), "finding");
         let cause = format!(
             "{} reported {lost} that could not be read, and never mended it; review again",
             closed.model
         );
-        if finder.malformed.is_empty() { Ok(()) } else { Err(Halt { cause, fault: None }) }
+        if finder.malformed.len() == 0 { Ok(()) } else { Err(Halt { cause, fault: None }) }
     });
     (record, outcome)
 }
@@ -53,8 +72,7 @@ struct Finder<'a> {
     /// By the arguments of the call, so that a report that was overheard is not located twice.
     grounded: Mutex<HashMap<String, Grounded>>,
     dropped: Vec<Dropped>,
-    /// The turn of each report that could not be read, until a later one takes its place.
-    malformed: Vec<usize>,
+    malformed: Malformed,
 }
 
 impl Role for Finder<'_> {
@@ -68,6 +86,10 @@ impl Role for Finder<'_> {
         Reserve { percent: if turn == 1 { 20 } else { 10 } }
     }
 
+    fn disregard(&self) {
+        self.engine.docket.withdraw(self.batch);
+    }
+
     fn overhear(&self, call: &Call) {
         if call.name == tools::REPORT_FINDING
             && let Ok(report) = Report::parse(&call.arguments)
@@ -79,17 +101,18 @@ impl Role for Finder<'_> {
     }
 
     fn act(&mut self, call: &Call, turn: usize) -> Option<Result<String, String>> {
-        (call.name == tools::REPORT_FINDING).then(|| {
-            let report = Report::parse(&call.arguments).inspect_err(|_| self.malformed.push(turn))?;
+        if call.name != tools::REPORT_FINDING {
+            self.malformed.add_if_a_report(call, turn);
+            return None;
+        }
+        let report = Report::parse(&call.arguments).inspect_err(|_| self.malformed.add(call, turn));
+        Some(report.and_then(|report| {
             let answer = self.report(call, &report);
-            // A repeat of what was already recorded mends nothing.
-            if !matches!(answer, Ok(None)) && self.malformed.first().is_some_and(|&earlier| earlier < turn) {
-                self.malformed.remove(0);
-            }
+            self.malformed.mend(call, turn, matches!(answer, Ok(None)));
             Ok(answer?.unwrap_or_else(|| {
                 "Duplicate: this finding is already recorded. Don't report it again.".into()
             }))
-        })
+        }))
     }
 
     fn close(&mut self, arguments: &str) -> Result<Self::Outcome, String> {

@@ -4,10 +4,10 @@
 use super::source::Source;
 use super::tools::{self, Citation, Place, Report};
 use crate::checks::MASK;
-use crate::code::syntax_errors;
+use crate::code::{occurrences, syntax_errors};
 use crate::finding::{self, Anchor, Edit, Finding, Fix};
 use crate::repo::Side;
-use crate::text::{CUT, Layout, Lines, Text, clip, decode, overlap};
+use crate::text::{CUT, Layout, Lines, Text, clip, decode, indentation, overlap};
 
 const MAX_CITED_LINES: usize = 200;
 const MAX_PLACES: usize = 30;
@@ -114,16 +114,27 @@ fn nearest(text: &Text, quote: &str, near: usize, within: Lines) -> Option<(usiz
     let unmarked = unnumbered.strip_prefix(['+', '-', ':', '|']).unwrap_or(unnumbered);
     [quote, unmarked]
         .into_iter()
-        .map(|quote| squeeze(quote.trim_end_matches(CUT)))
-        .filter(|quote| !quote.is_empty())
-        .find_map(|quote| {
+        .map(|quote| quote.trim_end_matches(CUT))
+        .filter(|quote| !quote.trim().is_empty())
+        .find_map(|written| {
+            let (quote, indent) = (squeeze(written), indentation(written));
             let candidates = within.clone().filter_map(|line| {
-                let squeezed = squeeze(text.line(line));
+                let (there, squeezed) = (text.line(line), squeeze(text.line(line)));
                 let is_whole = squeezed == quote;
                 let is_part = (line == near || quote.len() >= MIN_FRAGMENT) && squeezed.contains(&quote);
-                (is_whole || is_part).then_some((line != near, !is_whole, line.abs_diff(near), line))
+                // `total += 1` is a part of `subtotal += 10`, and no quote of it.
+                let is_as_cited =
+                    line == near && (is_whole || occurrences(there, written.trim()).next().is_some());
+                let is_indented_otherwise = !indent.is_empty() && indentation(there) != indent;
+                (is_whole || is_part).then_some((
+                    !is_as_cited,
+                    !is_whole,
+                    is_indented_otherwise,
+                    line.abs_diff(near),
+                    line,
+                ))
             });
-            candidates.min().map(|(_, is_part, _, line)| (line, !is_part))
+            candidates.min().map(|(_, is_part, .., line)| (line, !is_part))
         })
 }
 
@@ -181,6 +192,9 @@ fn edit(source: &Source, found: &Located, replacement: &str) -> Result<Edit, Str
     let hides = |code: &str| [MASK, CUT, "\u{fffd}"].iter().any(|stand_in| code.contains(stand_in));
     if hides(replacement) || hides(text.slice(found.lines.clone())) {
         return Err("it touches masked or undecodable text".into());
+    }
+    if !replacement.is_ascii() && text.as_str().contains('\u{fffd}') {
+        return Err("the file is not in UTF-8, so only ASCII can be written to it".into());
     }
     if replacement.contains(|c: char| c.is_control() && !c.is_ascii_whitespace())
         || replacement.replace("\r\n", "").contains('\r')

@@ -16,6 +16,9 @@ pub struct Record {
     pub(super) claims: Vec<Claim>,
     pub(super) dropped: Vec<Dropped>,
     pub(super) summary: String,
+    /// The batch that the summary is of: the key of its first unit, and how many it had.
+    #[serde(default)]
+    pub(super) batch: (Digest, usize),
     /// A line about each file, with its path.
     pub(super) walkthrough: Vec<(String, String)>,
     pub(super) models: Vec<String>,
@@ -75,8 +78,9 @@ impl Read {
 
     pub(super) fn answer(tool: &str, arguments: &str, answer: &Result<String, String>) -> Self {
         let (Ok(text) | Err(text)) = answer;
-        let digest =
-            Digest::of(text.lines().map(|line| line.trim_start_matches(|c: char| c.is_ascii_digit())));
+        // In a listing, digits are part of a name.
+        let is_number = |c: char| c.is_ascii_digit() && tool != tools::LIST_DIRECTORY;
+        let digest = Digest::of(text.lines().map(|line| line.trim_start_matches(is_number)));
         Self::Answer { tool: tool.to_owned(), arguments: arguments.to_owned(), digest }
     }
 

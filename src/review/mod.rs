@@ -11,6 +11,7 @@ mod event;
 mod excerpt;
 mod find;
 mod ground;
+mod malformed;
 mod memory;
 mod plan;
 mod prompt;
@@ -27,16 +28,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use futures::future::{BoxFuture, Shared};
-use globset::GlobSet;
 use tokio_util::sync::CancellationToken;
 
 pub use event::{Event, Events, Tally};
 pub use memory::Record;
 
 use crate::checks::Masker;
-use crate::config::{Config, Models, Rules, Settings};
+use crate::config::{Config, Globs, Models, Rules, Settings};
 use crate::finding::{Dismissal, Finding, Review};
-use crate::repo::{Side, Snapshot};
+use crate::model::instructions_without_tools;
+use crate::repo::Snapshot;
 use crate::text::Digest;
 use docket::Docket;
 use engine::{Inputs, Outcome};
@@ -52,8 +53,8 @@ pub struct Options {
     pub rules: Rules,
     pub tests: Option<Tests>,
     masker: Masker,
-    skip: GlobSet,
-    allow_secrets: GlobSet,
+    skip: Globs,
+    allow_secrets: Globs,
 }
 
 #[derive(Clone)]
@@ -75,7 +76,7 @@ pub enum Tests {
 
 /// What a fresh review would begin by sending.
 pub struct Preview {
-    pub instructions: &'static str,
+    pub instructions: String,
     pub tools: String,
     pub messages: Vec<String>,
 }
@@ -163,20 +164,21 @@ pub fn preview(snapshot: Arc<Snapshot>, options: &Options, dismissed: &[Dismissa
     let batches = batch::pack(&source, &plan, &plan.all().collect::<Vec<_>>(), batch::size(options));
     let message = |batch: &Vec<usize>| prompt::finder(&source, options, &plan.select(batch), dismissed, true);
     let tools = tools::for_finder(options);
-    let tools =
+    let described =
         tools.iter().map(|tool| format!("{}: {}\n{}\n", tool.name, tool.description, tool.parameters));
-    Preview {
-        instructions: prompt::FINDER,
-        tools: tools.collect::<Vec<_>>().concat(),
-        messages: batches.iter().map(message).collect(),
-    }
+    let (instructions, tools) = if options.is_toolless() {
+        (instructions_without_tools(prompt::FINDER, &tools), String::new())
+    } else {
+        (prompt::FINDER.into(), described.collect::<Vec<_>>().concat())
+    };
+    Preview { instructions, tools, messages: batches.iter().map(message).collect() }
 }
 
 /// Gives those findings that have none their snippet, with credentials masked.
 pub fn quote(snapshot: Arc<Snapshot>, options: &Options, findings: &mut [Finding]) {
     let source = Source::new(snapshot, options);
     for finding in findings.iter_mut().filter(|finding| finding.snippet.is_empty()) {
-        finding.snippet = source.snippet(finding.path(), Side::New, &finding.anchor.lines);
+        finding.snippet = source.snippet_of(finding);
     }
 }
 
@@ -189,15 +191,25 @@ impl Options {
         };
         let settings = config.settings.clone();
         let (skip, allow_secrets) = (settings.skipped()?, settings.allowed_secrets()?);
-        Ok(Self {
+        let options = Self {
             reviewer,
             settings,
-            rules,
+            rules: Rules::default(),
             tests: None,
             masker: Masker { known: config.secrets() },
             skip,
             allow_secrets,
-        })
+        };
+        Ok(options.with_rules(rules))
+    }
+
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules: rules.cut_to(batch::third_of_the_context(&self) / 2), ..self }
+    }
+
+    /// Whether the first finder has to be handed all that it will know.
+    fn is_toolless(&self) -> bool {
+        matches!(&self.reviewer, Reviewer::Models(models) if !models.finders[0].tools)
     }
 
     /// Equal for two sets of options only if they lead to the same review.
@@ -238,7 +250,11 @@ impl Options {
                 self.settings.verify_votes,
                 self.settings.min_confidence,
                 &self.settings.focus,
-                self.tests.is_some()
+                self.tests.as_ref().map(|tests| if let Tests::Output(output) = tests {
+                    output.as_str()
+                } else {
+                    ""
+                })
             )
         );
         Digest::of([

@@ -85,7 +85,7 @@ impl Plan {
 }
 
 pub(super) fn tie(unit: &Unit, finding: &Finding) -> Tie {
-    let side = if finding.removed.is_some() { Side::Old } else { Side::New };
+    let side = finding.side();
     let distance = (finding.path() == unit.path()).then(|| unit.distance(side, finding.lines().start));
     let is_inside =
         |anchor: &Anchor| anchor.path == unit.path() && unit.distance(Side::New, anchor.lines.start) == 0;

@@ -58,6 +58,7 @@ pub(super) fn verifier(
     finding: &Finding,
     units: &[&Unit],
     earlier: &[Finding],
+    with_related: bool,
 ) -> String {
     let edits = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.anchor);
     let around = |anchor: &Anchor| {
@@ -71,7 +72,8 @@ pub(super) fn verifier(
         .chain(edits)
         .filter_map(around)
         .collect();
-    let related: Vec<&Excerpt> = units.iter().flat_map(|unit| &unit.related).chain(&cited).collect();
+    let related: Vec<&Excerpt> =
+        units.iter().filter(|_| with_related).flat_map(|unit| &unit.related).chain(&cited).collect();
     let paths = units.iter().map(|unit| unit.path()).chain([finding.path()]).collect();
     let code = enclose("code", &excerpt::render(source, units, &related, Marks::All));
 

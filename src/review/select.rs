@@ -23,15 +23,6 @@ pub(super) fn review(
     mut outcome: Outcome,
 ) -> Review {
     let mut dropped = std::mem::take(&mut outcome.dropped);
-    let mut drop = |finding: &Finding, by: DroppedBy, reason: String| {
-        dropped.push(Dropped {
-            id: finding.id.clone(),
-            title: finding.title.clone(),
-            reason,
-            path: finding.cause.clone(),
-            by,
-        });
-    };
     let mut findings = checked;
     for case in docket.owned(|_| true) {
         let (finding, verdict) = match case.ruling.get() {
@@ -40,7 +31,11 @@ pub(super) fn review(
         };
         match verdict {
             Verdict::Rejected(reason) => {
-                drop(&finding, DroppedBy::Verdict, format!("the verifier rejected it: {reason}"));
+                dropped.push(Dropped::new(
+                    &finding,
+                    DroppedBy::Verdict,
+                    format!("the verifier rejected it: {reason}"),
+                ));
             }
             Verdict::Confirmed => findings.push(finding),
             Verdict::Open(cause) => {
@@ -61,7 +56,7 @@ pub(super) fn review(
     findings.retain(|finding| {
         let is_dismissed = docket.is_dismissed(&finding.id);
         if is_dismissed {
-            drop(finding, DroppedBy::Dismissal, format!("dismissed as {}", finding.id));
+            dropped.push(Dropped::dismissed(finding));
         }
         !is_dismissed && ids.insert(finding.id.clone())
     });
@@ -75,7 +70,11 @@ pub(super) fn review(
             count(over.len(), "more finding")
         ));
         for finding in &over {
-            drop(finding, DroppedBy::Limit, format!("over the limit that `{setting}` sets"));
+            dropped.push(Dropped::new(
+                finding,
+                DroppedBy::Limit,
+                format!("over the limit that `{setting}` sets"),
+            ));
         }
     }
     outcome.calls.retain(|_| options.settings.map);
@@ -87,6 +86,7 @@ pub(super) fn review(
         base: source.snapshot.base().to_owned(),
         head: source.snapshot.head.clone(),
         summary: summary(&mut outcome.summaries),
+        has_old_summary: outcome.has_old_summary,
         files: files.into_iter().map(|file| account(file, options, &outcome)).collect(),
         notes,
         troubles: Vec::new(),
@@ -127,7 +127,7 @@ fn over_the_limits(settings: &Settings, findings: &mut Vec<Finding>) -> [(&'stat
 fn account(file: FileOutcome, options: &Options, outcome: &Outcome) -> FileOutcome {
     let (status, reason) = match (&options.reviewer, outcome.failures.get(&file.path)) {
         _ if file.status != FileStatus::Reviewed => return file,
-        (Reviewer::ChecksOnly, _) => (FileStatus::Skipped, "checked without a model"),
+        (Reviewer::ChecksOnly, _) => (FileStatus::Skipped, FileOutcome::CHECKS_ONLY),
         (Reviewer::Missing, _) => (FileStatus::Failed, SET_UP_A_MODEL),
         (Reviewer::Models(_), Some(cause)) => (FileStatus::Failed, cause.as_str()),
         (Reviewer::Models(_), None) => {

@@ -4,22 +4,24 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use globset::GlobSet;
-
-use super::Options;
 use super::triage::is_vendored;
+use super::{Options, batch};
 use crate::checks::{Alarm, Masker, broken_importers, is_credential_file};
 use crate::code::{Codebase, File, Outline};
+use crate::config::Globs;
 use crate::finding::{Anchor, Finding, Follower};
 use crate::repo::{Change, Side, Snapshot};
-use crate::text::{LineMap, Lines, Text, Version, clip};
+use crate::text::{Lines, Text, Version, clip};
 
+const MAX_OUTPUT_BYTES: usize = 24_000;
 const MAX_SNIPPET_BYTES: usize = 8_000;
 
 pub(super) struct Source {
     pub snapshot: Arc<Snapshot>,
     pub masker: Masker,
-    skip: GlobSet,
+    /// The most that one call of a tool returns.
+    pub max_output_bytes: usize,
+    skip: Globs,
     broken: OnceLock<Vec<Alarm>>,
     texts: Cache<Text>,
     outlines: Cache<Outline>,
@@ -36,6 +38,7 @@ impl Source {
         Self {
             snapshot,
             masker,
+            max_output_bytes: batch::third_of_the_context(options).clamp(2_500, MAX_OUTPUT_BYTES),
             skip,
             broken: OnceLock::new(),
             texts: Cache(Mutex::default()),
@@ -105,48 +108,36 @@ impl Source {
         self.masked(path, side).map(snippet).unwrap_or_default()
     }
 
+    /// The lines that a finding cites, as they are now.
+    pub(super) fn snippet_of(&self, finding: &Finding) -> String {
+        self.snippet(finding.path(), finding.side(), finding.lines())
+    }
+
     /// Anchors hold on to the text as it is, unmasked, because that is what editors have.
     pub(super) fn anchor(&self, path: &str, side: Side, lines: Lines) -> Anchor {
         Anchor::new(path, lines, &self.snapshot.read(path, side).unwrap_or_default())
     }
 
-    /// Where a line of the base is now, or the point at which it was deleted.
     pub(super) fn successor(&self, path: &str, old_line: usize) -> Anchor {
-        let change = self.snapshot.change(path);
-        let path = change.map_or(path, |change| &change.path);
-        let line = change.map_or(old_line, |change| LineMap::new(change.hunks.clone()).nearest(old_line));
-        let length = self.snapshot.read(path, Side::New).map_or(0, |text| text.len());
-        self.anchor(path, Side::New, line.min(length.saturating_sub(1))..(line + 1).min(length))
+        let (path, lines) = self.snapshot.successor(path, old_line);
+        self.anchor(path, Side::New, lines)
     }
 
     pub(super) fn follower(&self, side: Side) -> Follower<impl FnMut(&str) -> Option<Version>> {
-        Follower::new(move |path: &str| Some(self.snapshot.read(path, side)?.version().clone()))
+        Follower::new(move |path: &str| self.snapshot.version(path, side))
     }
 
     /// Earlier findings on this snapshot's text, less those that have been dealt with.
     pub(super) fn follow<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Option<Finding>> {
         let (mut new, mut old) = (self.follower(Side::New), self.follower(Side::Old));
         let follow = |finding: &Finding| {
-            let mut finding = new.finding(&self.renamed(finding))?;
+            let mut finding = new.finding(&finding.renamed(&self.snapshot))?;
             if let Some(removed) = &mut finding.removed {
                 *removed = old.anchor(removed).intact()?;
             }
             Some(finding)
         };
         findings.into_iter().map(follow).collect()
-    }
-
-    /// A finding under the names that its files have now.
-    pub(super) fn renamed(&self, finding: &Finding) -> Finding {
-        let rename = |path: &mut String| {
-            if let Some(change) = self.snapshot.change(path) {
-                path.clone_from(&change.path);
-            }
-        };
-        let mut finding = finding.clone();
-        rename(&mut finding.cause);
-        finding.anchors_mut().for_each(|anchor| rename(&mut anchor.path));
-        finding
     }
 
     fn masked(&self, path: &str, side: Side) -> Option<Arc<Text>> {

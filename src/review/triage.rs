@@ -33,8 +33,8 @@ impl Triage {
                 (_, None) if is_all_prose => (FileStatus::Skipped, Some("only documents changed".into())),
                 (_, None) => (FileStatus::Reviewed, None),
             };
-            let version = change.new.as_ref().map(|text| text.version().digest());
-            FileOutcome { path: change.path.clone(), status, reason, version, summary: None }
+            let (version, base_version) = (change.version(Side::New), change.version(Side::Old));
+            FileOutcome { path: change.path.clone(), status, reason, version, base_version, summary: None }
         };
         Self { files: source.changes_in_scope().par_iter().copied().map(outcome).collect() }
     }

@@ -35,13 +35,22 @@ pub(super) async fn verify(engine: &Engine, case: &Case) -> Claim {
         return claim;
     }
     let shown = &suspects[..suspects.len().min(MAX_UNITS)];
-    let opening = prompt::verifier(&engine.source, &engine.options, &case.filed, shown, &case.rivals);
-    let conversation = Conversation::new(prompt::VERIFIER.into(), tools::for_verifier(), opening);
-    let vote = |conversation| async {
+    let ask = async |with_related: bool| {
+        let opening =
+            prompt::verifier(&engine.source, &engine.options, &case.filed, shown, &case.rivals, with_related);
+        let mut conversation = Conversation::new(prompt::VERIFIER.into(), tools::for_verifier(), opening);
+        conversation.can_shrink = with_related;
         let mut verifier = Verifier { source: &engine.source, case };
-        Ok::<_, Halt>(converse(engine, &engine.verifiers, conversation, &mut verifier).await?.outcome)
+        let closed = converse(engine, &engine.verifiers, conversation, &mut verifier).await?;
+        Ok::<_, Halt>(Ballot { reads: closed.reads, ..closed.outcome })
     };
-    let ballots = join_all(std::iter::repeat_n(conversation, votes).map(vote)).await;
+    let vote = |_| async {
+        match ask(true).await {
+            Err(halt) if halt.is_too_much() => ask(false).await,
+            ballot => ballot,
+        }
+    };
+    let ballots = join_all((0..votes).map(vote)).await;
     let (ayes, noes): (Vec<&Ballot>, Vec<&Ballot>) =
         ballots.iter().flatten().partition(|ballot| ballot.ruling.verdict == Decision::Confirmed);
 
@@ -57,8 +66,10 @@ pub(super) async fn verify(engine: &Engine, case: &Case) -> Claim {
     };
     let cited: Vec<Anchor> = deciding.iter().flat_map(|ballot| ballot.evidence.clone()).collect();
     let source = std::sync::Arc::clone(&engine.source);
-    let evidence =
+    let mut evidence: Vec<Read> =
         blocking(move || cited.iter().filter_map(|anchor| surroundings(&source, anchor)).collect()).await;
+    // A rejection that cites nothing rests on all that was read for it.
+    evidence.extend(deciding.iter().filter(|it| it.evidence.is_empty()).flat_map(|it| it.reads.clone()));
     Claim { verdict, evidence, ..claim }
 }
 
@@ -114,6 +125,7 @@ fn surroundings(source: &Source, anchor: &Anchor) -> Option<Read> {
 struct Ballot {
     ruling: Ruling,
     evidence: Vec<Anchor>,
+    reads: Vec<Read>,
 }
 
 struct Verifier<'a> {
@@ -147,6 +159,6 @@ impl Role for Verifier<'_> {
             return Err("to confirm a finding, cite at least one line as `evidence`".into());
         }
         evidence.dedup();
-        Ok(Ballot { ruling, evidence })
+        Ok(Ballot { ruling, evidence, reads: Vec::new() })
     }
 }

@@ -17,13 +17,19 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Lines end as the language-server protocol says: at LF, CRLF or CR.
+    /// Lines end as in [`Text`](super::Text): at a lone CR only if the file has no LF.
     pub fn new(bytes: impl Into<Vec<u8>>) -> Self {
         let bytes: Vec<u8> = bytes.into();
+        let at_any_cr = memchr::memchr(b'\n', &bytes).is_none();
+        Self::split(bytes, at_any_cr)
+    }
+
+    pub fn split(bytes: Vec<u8>, at_any_cr: bool) -> Self {
         let mut start = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         let mut lines = Vec::new();
         for end in memchr::memchr2_iter(b'\r', b'\n', &bytes) {
-            if end >= start {
+            let is_end = at_any_cr || bytes[end] == b'\n' || bytes[end..].starts_with(b"\r\n");
+            if is_end && end >= start {
                 lines.push(start..end);
                 start = end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 };
             }
@@ -123,7 +129,9 @@ mod tests {
 
     #[test]
     fn its_version_is_that_of_the_reviewed_text() {
-        for bytes in [&b""[..], b"\n", b"a", b"a\r\n\r\n", b"\xef\xbb\xbfa\nb", b"cr\xe8me\n"] {
+        for bytes in
+            [&b""[..], b"\n", b"a", b"a\r\n\r\n", b"\xef\xbb\xbfa\nb", b"cr\xe8me\n", b"a\rb\r\r\n", b"a\rb"]
+        {
             assert_eq!(Layout::new(bytes).version(), Text::decode(bytes).unwrap().version());
         }
     }

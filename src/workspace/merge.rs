@@ -2,71 +2,129 @@
 
 use std::collections::HashMap;
 
-use super::Job;
+use super::{Job, Workspace};
 use crate::finding::{FileOutcome, FileStatus, Finding, Review, Source};
 use crate::repo::{NewSide, Snapshot};
 
-pub(super) fn merge(
-    stored: Option<Review>,
-    fresh: &Review,
-    job: &Job,
-    snapshot: &Snapshot,
-    dismissed: &[String],
-) -> Review {
-    let stored = stored.unwrap_or_default();
-    let now: HashMap<&str, &FileOutcome> =
-        fresh.files.iter().map(|file| (file.path.as_str(), file)).collect();
-    let is_staged = matches!(job.target.new, NewSide::Staged);
-    // Only a run that sees the whole branch can tell that a file is no longer part of it.
-    let sees_branch = matches!(job.target.new, NewSide::WorkTree(_))
-        && (job.target.base.is_none() || stored.base == fresh.base);
-    let outcome = |path: &str| now.get(snapshot.change(path).map_or(path, |change| &change.path));
-    let has_left = |path: &str| sees_branch && snapshot.in_scope(path) && outcome(path).is_none();
-    let is_settled = |finding: &Finding| match outcome(&finding.cause) {
-        None => has_left(&finding.cause),
-        // Kept out of sight, for the day when the dismissal is undone.
-        Some(_) if is_staged || dismissed.contains(&finding.id) => false,
-        Some(_) if finding.source == Source::Check => true,
-        Some(file) => {
-            let is_dropped = fresh.dropped.iter().any(|dropped| dropped.id == finding.id);
-            is_dropped || (!job.checks_only && file.status != FileStatus::Failed)
-        }
-    };
+/// A finished run, and what it takes to tell what it has settled.
+pub(super) struct Merge<'a> {
+    pub workspace: &'a Workspace,
+    pub fresh: &'a Review,
+    pub job: &'a Job,
+    pub snapshot: &'a Snapshot,
+    pub dismissed: &'a [String],
+    /// The stored review when the run began, as far as the run can judge it. Another may have ended since.
+    pub began: &'a Review,
+}
 
-    let mut merged = fresh.clone();
-    let is_repeated = |finding: &Finding| fresh.findings.iter().any(|other| other.id == finding.id);
-    merged
-        .findings
-        .extend(stored.findings.into_iter().filter(|finding| !is_repeated(finding) && !is_settled(finding)));
+type Files<'a> = HashMap<&'a str, &'a FileOutcome>;
 
-    let mut files: HashMap<String, FileOutcome> = HashMap::new();
-    for change in &snapshot.changes {
-        files.insert(
-            change.path.clone(),
-            FileOutcome::unread(&change.path, FileStatus::Skipped, "outside the paths that were asked for"),
-        );
-    }
-    files.extend(
-        stored.files.into_iter().filter(|file| !has_left(&file.path)).map(|file| (file.path.clone(), file)),
-    );
-    for file in &fresh.files {
-        let was_read =
-            |before: &FileOutcome| before.status == FileStatus::Reviewed && before.version == file.version;
-        if !(job.checks_only && files.get(&file.path).is_some_and(was_read)) {
-            files.insert(file.path.clone(), file.clone());
+impl Merge<'_> {
+    pub(super) fn with(&self, stored: Review) -> Review {
+        let Self { fresh, job, .. } = *self;
+        let now = by_path(fresh);
+        let (findings, files) = (self.findings(&stored, &now), self.files(&stored, &now));
+        let mut merged = Review { findings, files, ..fresh.clone() };
+        merged.sort();
+        if self.is_staged() && !stored.base.is_empty() {
+            merged.base = stored.base;
         }
+        if job.checks_only || merged.files.len() > fresh.files.len() {
+            merged.dropped.extend(
+                stored.dropped.into_iter().filter(|it| job.checks_only || !now.contains_key(&*it.path)),
+            );
+            merged.models.extend(stored.models.into_iter().filter(|model| !fresh.models.contains(model)));
+            if !stored.summary.is_empty() {
+                let is_as_then = stored.files.len() == merged.files.len()
+                    && stored
+                        .files
+                        .iter()
+                        .zip(&merged.files)
+                        .all(|(then, now)| then.is_of_the_same_change(now));
+                merged.summary = stored.summary;
+                merged.has_old_summary |= stored.has_old_summary || !is_as_then;
+            }
+            merged.sort();
+        }
+        merged
     }
-    merged.files = files.into_values().collect();
 
-    if job.checks_only || merged.files.len() > fresh.files.len() {
-        merged.dropped.extend(
-            stored.dropped.into_iter().filter(|dropped| job.checks_only || !now.contains_key(&*dropped.path)),
-        );
-        merged.models.extend(stored.models.into_iter().filter(|model| !fresh.models.contains(model)));
-        if !stored.summary.is_empty() {
-            merged.summary = stored.summary;
-        }
+    fn findings(&self, stored: &Review, now: &Files) -> Vec<Finding> {
+        let (fresh, job, then) = (self.fresh, self.job, by_path(stored));
+        let is_settled = |finding: &Finding| match self.outcome(now, &finding.cause) {
+            _ if fresh.dropped.iter().any(|it| it.id == finding.id)
+                && !self.dismissed.contains(&finding.id) =>
+            {
+                true
+            }
+            _ if self.began.findings.iter().all(|it| it.id != finding.id) => false,
+            // A dismissed one is kept out of sight, for the day when that is undone.
+            Some(_) if self.is_staged() || self.dismissed.contains(&finding.id) => false,
+            None => self.has_left(stored, now, &finding.cause),
+            Some(file) => {
+                let was_read =
+                    finding.source == Source::Check || !job.checks_only && file.status != FileStatus::Failed;
+                let has_its_base = job.target.base.is_none()
+                    || then.get(&*finding.cause).is_none_or(|then| then.base_version == file.base_version);
+                was_read && has_its_base
+            }
+        };
+        // A verifier that failed takes no verdict back.
+        let verified = |finding: &Finding| {
+            let has_failed = !finding.verified
+                && self.outcome(now, &finding.cause).is_some_and(|it| it.status == FileStatus::Failed);
+            stored.findings.iter().find(|it| has_failed && it.id == finding.id).unwrap_or(finding).clone()
+        };
+        let is_repeated = |finding: &Finding| fresh.findings.iter().any(|other| other.id == finding.id);
+        let left = stored.findings.iter().filter(|finding| !is_repeated(finding) && !is_settled(finding));
+        fresh.findings.iter().map(verified).chain(left.cloned()).collect()
     }
-    merged.sort();
-    merged
+
+    fn files(&self, stored: &Review, now: &Files) -> Vec<FileOutcome> {
+        let (then, began) = (by_path(stored), by_path(self.began));
+        let is_on_disk =
+            |file: &FileOutcome| self.workspace.version(&file.path).map(|it| it.digest()) == file.version;
+        let is_newer = |file: &FileOutcome| began.get(&*file.path) != Some(&file) && is_on_disk(file);
+        let outlives = |old: &FileOutcome, new: &FileOutcome| {
+            if old.is_of_the_same_change(new) {
+                return self.job.checks_only && old.status == FileStatus::Reviewed;
+            }
+            let tells_more =
+                self.is_staged() || old.status == FileStatus::Failed && !self.sees_branch(stored);
+            tells_more && is_on_disk(old) || is_newer(old) && !is_on_disk(new)
+        };
+        let unasked =
+            |path| FileOutcome::unread(path, FileStatus::Skipped, "outside the paths that were asked for");
+        let mut files: HashMap<&str, FileOutcome> =
+            self.snapshot.changes.iter().map(|change| (&*change.path, unasked(&change.path))).collect();
+        let kept =
+            stored.files.iter().filter(|file| !self.has_left(stored, now, &file.path) || is_newer(file));
+        let news =
+            self.fresh.files.iter().filter(|new| !then.get(&*new.path).is_some_and(|old| outlives(old, new)));
+        let kept = kept.filter(|file| self.outcome(now, &file.path).is_none_or(|new| new.path == file.path));
+        files.extend(kept.chain(news).map(|file| (&*file.path, file.clone())));
+        files.into_values().collect()
+    }
+
+    fn outcome<'a>(&self, now: &Files<'a>, path: &str) -> Option<&'a FileOutcome> {
+        now.get(self.snapshot.change(path).map_or(path, |change| &change.path)).copied()
+    }
+
+    fn is_staged(&self) -> bool {
+        matches!(self.job.target.new, NewSide::Staged)
+    }
+
+    fn sees_branch(&self, stored: &Review) -> bool {
+        matches!(self.job.target.new, NewSide::WorkTree(_))
+            && (self.job.target.base.is_none() || stored.base == self.fresh.base)
+    }
+
+    /// Only a run that sees the whole branch can tell that a file is no longer part of it.
+    fn has_left(&self, stored: &Review, now: &Files, path: &str) -> bool {
+        self.sees_branch(stored) && self.snapshot.in_scope(path) && self.outcome(now, path).is_none()
+    }
+}
+
+fn by_path(review: &Review) -> Files<'_> {
+    review.files.iter().map(|file| (file.path.as_str(), file)).collect()
 }

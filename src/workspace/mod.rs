@@ -24,8 +24,8 @@ pub use testing::{Cell, Testing, confine};
 
 use crate::config::{Config, Environment, Layer, REPOSITORY_FILE};
 use crate::finding::{Dismissal, Finding, Follower, Review};
-use crate::repo::Repository;
-use crate::text::Text;
+use crate::repo::{Repository, Target};
+use crate::text::{Text, Version};
 use store::{Place, Store};
 
 #[derive(Clone)]
@@ -63,17 +63,31 @@ impl Workspace {
                 .take_notice()
                 .map_or(Ok(None), |notice| Err(anyhow!("{notice} Review the branch again.")));
         };
-        Ok(Some(without_dismissed(saved.review, &self.store.dismissed_ids()?)))
+        let mut review = without_dismissed(saved.review, &self.dismissed_ids()?);
+        // Only a missing file is worth a look at the whole branch.
+        let is_missing =
+            |it: &Finding| !it.anchor.lines.is_empty() && !self.repository.root().join(it.path()).exists();
+        if review.findings.iter().any(is_missing)
+            && let Ok(snapshot) =
+                self.repository.snapshot(&Target { base: Some(review.base.clone()), ..Target::default() })
+        {
+            review.findings = review.findings.iter().map(|finding| finding.renamed(&snapshot)).collect();
+        }
+        Ok(Some(review))
     }
 
     /// The stored review, moved onto today's files.
     pub fn findings(&self) -> Result<Option<Review>> {
-        let mut follower = Follower::new(|path: &str| Some(self.text(path)?.version().clone()));
+        let mut follower = self.follower();
         let follow = |review: Review| Review {
             findings: review.findings.iter().filter_map(|it| follower.finding(it)).collect(),
             ..review
         };
         Ok(self.stored()?.map(follow))
+    }
+
+    pub fn dismissed_ids(&self) -> Result<Vec<String>> {
+        self.store.dismissed_ids()
     }
 
     /// Hides a finding for good, in every branch and work tree.
@@ -110,6 +124,15 @@ impl Workspace {
         let Repository { git_dir, common_dir, .. } = &self.repository;
         let work_tree = git_dir.strip_prefix(common_dir).unwrap_or(git_dir).to_string_lossy().into_owned();
         Ok(Place { work_tree, branch: self.repository.branch()?.unwrap_or_default() })
+    }
+
+    /// Onto the files on disk.
+    fn follower(&self) -> Follower<impl FnMut(&str) -> Option<Version>> {
+        Follower::new(|path: &str| self.version(path))
+    }
+
+    fn version(&self, path: &str) -> Option<Version> {
+        Some(self.text(path)?.version().clone())
     }
 
     fn text(&self, path: &str) -> Option<Text> {

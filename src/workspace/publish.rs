@@ -4,7 +4,6 @@ use anyhow::{Context, Result};
 
 use super::Workspace;
 use crate::config::Environment;
-
 use crate::github::{Draft, Pull, Remote, Terms};
 use crate::repo::Snapshot;
 use crate::review::blocking;
@@ -18,7 +17,13 @@ impl Workspace {
         request_changes: bool,
         environment: &Environment,
     ) -> Result<Draft> {
-        let review = self.findings()?.context("this branch has no review yet; review it first")?;
+        let mut review = self.stored()?.context("this branch has no review yet; review it first")?;
+        let mut follower = self.follower();
+        // Each goes to the head as it was found: its fix may lean on an edit that only the work tree has.
+        review
+            .findings
+            .retain_mut(|finding| follower.finding(finding).map(|now| finding.stale = now.stale).is_some());
+        drop(follower);
         let unfiltered = self.store.review(&self.place()?)?.map(|saved| saved.review).unwrap_or_default();
         // A finding that is dismissed, or mended here and not yet there, still stands on the pull request.
         let hides_findings = unfiltered.findings.len() > review.findings.len() || review.hides_findings();

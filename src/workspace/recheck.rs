@@ -53,6 +53,17 @@ impl Workspace {
             bail!("{}", failed.reason.as_deref().unwrap_or_default());
         }
         let dropped = review.dropped.iter().find(|dropped| dropped.id == finding.id);
+        if let Some(skipped) = review
+            .files_with(FileStatus::Skipped)
+            .next()
+            .filter(|it| !checks_only && it.version != it.base_version)
+        {
+            bail!(
+                "{} is now skipped ({}), so no model can check this",
+                skipped.path,
+                skipped.reason.as_deref().unwrap_or_default()
+            );
+        }
         self.store.update_review(prepared.place.as_ref().context("the branch has changed")?, |saved| {
             let mut review = saved?.review;
             review.findings.retain(|other| other.id != finding.id);

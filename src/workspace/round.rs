@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Testing, Workspace};
 use crate::config::{Config, Layer, REPOSITORY_FILE, Rules};
 use crate::finding::{Review, Severity};
-use crate::github::{Draft, Ledger, Pull, Terms};
+use crate::github::{Draft, Ledger, Pull, Round, Terms};
 use crate::repo::Snapshot;
 use crate::review::{self, Carry, Earlier, Events, Options, Record, blocking};
 
@@ -76,13 +76,14 @@ impl Workspace {
                 snapshot.ok()
             };
         }
-        let is_same_method = |before: &Snapshot| {
-            let mut then = options.clone();
-            then.rules = rules(before);
-            brief.since.is_some()
-                || ledger.last_complete(&pull).is_some_and(|round| round.method == then.digest())
+        let findings = ledger.findings(&snapshot, before.as_ref());
+        // A base branch that was rewound puts code into the change that no round has read.
+        let still_holds = |before: &Snapshot| {
+            let then = options.clone().with_rules(rules(before));
+            let is_as_then = |round: &Round| round.method == then.digest() && round.base == before.base();
+            brief.since.is_some() || ledger.last_complete(&pull).is_some_and(is_as_then)
         };
-        let before = before.filter(is_same_method).map(Arc::new);
+        let before = before.filter(still_holds).map(Arc::new);
         let read = match before.clone().zip(Some(options.clone())) {
             Some((before, options)) => blocking(move || review::unit_keys(before, &options)).await,
             None => HashSet::new(),
@@ -98,7 +99,7 @@ impl Workspace {
                 );
                 records
             }),
-            findings: ledger.findings(&snapshot),
+            findings,
             carry: Carry::These(ledger.doubted(&snapshot, before.as_deref())),
             dismissed: self.store.dismissals()?,
             doubted: None,

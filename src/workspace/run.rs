@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, bail};
 use tokio_util::sync::CancellationToken;
 
+use super::merge::Merge;
 use super::store::{Place, Saved};
-use super::{Testing, Workspace, merge, without_dismissed};
+use super::{Testing, Workspace, without_dismissed};
 use crate::config::{Config, Rules};
-use crate::finding::{Dismissal, Review, Spend};
-use crate::repo::{NewSide, Snapshot, Target, is_within};
+use crate::finding::{Dismissal, Dropped, Follower, Review, Spend};
+use crate::repo::{NewSide, Side, Snapshot, Target, is_within};
 use crate::review::{self, Carry, Earlier, Event, Events, Options, Preview, blocking};
-use crate::text::Digest;
+use crate::text::{Digest, Text};
 
 /// A review to run.
 #[derive(Debug, Clone, Default)]
@@ -72,16 +73,19 @@ impl Workspace {
         };
         let is_news = unchanged.is_none_or(|saved| saved.review.head != review.head);
         if let Some(place) = prepared.place.filter(|_| is_news) {
-            let (store, fresh) = (Arc::clone(&self.store), review.clone());
+            let (workspace, fresh) = (self.clone(), review.clone());
             let save = move || {
-                store.update_review(&place, |saved| {
-                    let merged = merge::merge(
-                        saved.map(|saved| saved.review),
-                        &fresh,
-                        &job,
-                        &prepared.snapshot,
-                        &dismissed,
-                    );
+                let (began, snapshot) = (prepared.saved.unwrap_or_default().review, &prepared.snapshot);
+                let merge = Merge {
+                    workspace: &workspace,
+                    fresh: &fresh,
+                    job: &job,
+                    snapshot,
+                    dismissed: &dismissed,
+                    began: &began,
+                };
+                workspace.store.update_review(&place, |saved| {
+                    let merged = merge.with(saved.unwrap_or_default().review);
                     let shown = without_dismissed(merged.clone(), &dismissed);
                     let is_exact = fresh.is_complete()
                         && (&shown.findings, &shown.files) == (&fresh.findings, &fresh.files);
@@ -92,6 +96,10 @@ impl Workspace {
                 blocking(save).await.err().map(|error| format!("This review was not saved: {error:#}")),
             );
         }
+        // The user may have dismissed one as it came in.
+        let dismissed = self.dismissed_ids().unwrap_or_default();
+        let late = review.findings.extract_if(.., |finding| dismissed.contains(&finding.id));
+        review.dropped.extend(late.map(|finding| Dropped::dismissed(&finding)));
         review.troubles.extend(self.store.take_notice());
         Ok(review)
     }
@@ -116,17 +124,35 @@ impl Workspace {
             }
         }
         let paths = snapshot.changes.iter().map(|change| change.path.as_str());
-        let mut options =
-            Options::new(config, Rules::load(paths, |path| self.text(path).map(Arc::new)), !job.checks_only)?;
+        let mut rules = Rules::load(paths, |path| {
+            self.text(path).map(Arc::new).or_else(|| self.linked_text(path, &snapshot))
+        });
+        rules.files.retain(|file| !self.repository.is_filtered(&file.path));
+        let mut options = Options::new(config, rules, !job.checks_only)?;
         options.tests = self.tests(&job.testing, config, &snapshot)?;
         let is_ours = !matches!(job.target.new, NewSide::Commit(_))
             || self.repository.commit("HEAD")?.as_ref() == Some(&snapshot.head);
         let place = is_ours.then_some(place);
-        let saved = place.as_ref().map(|place| self.store.review(place)).transpose()?.flatten();
+        let mut saved = place.as_ref().map(|place| self.store.review(place)).transpose()?.flatten();
+        if let Some(saved) = saved.as_mut().filter(|_| matches!(job.target.new, NewSide::Commit(_))) {
+            // A review of commits has no say about uncommitted code.
+            let mut committed = Follower::new(|path: &str| snapshot.version(path, Side::New));
+            let mut on_disk = self.follower();
+            saved.review.findings.retain(|it| {
+                committed.anchor(&it.anchor).intact().is_some()
+                    || on_disk.anchor(&it.anchor).intact().is_none()
+            });
+        }
         let digests = [snapshot.digest(), options.digest()].map(String::from);
         let inputs =
             Digest::of(digests.iter().chain(dismissed.iter().map(|dismissal| &dismissal.finding.id)));
         Ok(Prepared { snapshot, options, place, saved, dismissed, inputs })
+    }
+
+    /// A rule file is often a link to another. It may lead only to Markdown that a model could read anyway.
+    fn linked_text(&self, path: &str, snapshot: &Snapshot) -> Option<Arc<Text>> {
+        let target = self.repository.relative(&self.repository.root().join(path).canonicalize().ok()?)?;
+        snapshot.read(&target, Side::New).filter(|_| target.rsplit('.').next() == Some("md"))
     }
 
     pub(super) fn earlier(&self, prepared: &Prepared, dismissed: &[String]) -> Earlier {

@@ -21,6 +21,25 @@ fn a_conflict_is_found_unless_it_is_quoted() {
     assert_eq!(alarms("yarn.lock", &CONFLICT.replace('\n', "\r\n")), ["yarn.lock:1"]);
     assert!(alarms("days.py", &format!("SAMPLE = '''\n{CONFLICT}'''\n")).is_empty());
     assert!(alarms("guide.md", &format!("Title\n=======\n\n```\n{CONFLICT}```\n")).is_empty());
+    assert!(alarms("merge.sh", &format!("cat > expected <<\\EOF\n{CONFLICT}EOF\n")).is_empty());
+    assert_eq!(alarms("merge.sh", &format!("cat <<EOF\nEOF\n{CONFLICT}")), ["merge.sh:3"]);
+}
+
+#[test]
+fn words_and_references_that_stand_in_for_a_key_are_no_alarm() {
+    assert!(alarms("README.md", "glpat-your-personal-access-token ASIAPACIFICSOUTHEAST\n").is_empty());
+    assert!(
+        alarms(".env", "DB_PASSWORD= # ask the ops team\nAPI_KEY=op://dev/stripe/credential\n").is_empty()
+    );
+}
+
+#[test]
+fn dismissing_one_key_excuses_no_other_in_its_place() {
+    let sandbox = Sandbox::branch(&BASE, &[("a.py", &format!("TOKEN = '{}'\n", token()))]);
+    let review = sandbox.review(&["--no-model"], 1);
+    sandbox.run(&["dismiss", review["findings"][0]["id"].as_str().unwrap()], 0);
+    sandbox.replace("a.py", "Vt4N", "Wu5P");
+    sandbox.review(&["--no-model"], 1);
 }
 
 #[test]

@@ -346,3 +346,97 @@ fn after_random_edits_a_fix_is_withheld_or_replaces_exactly_the_reviewed_text() 
     }
     assert!(applied > 50 && withheld > 50, "{applied} applied and {withheld} withheld try too little");
 }
+
+#[test]
+fn a_file_that_was_opened_before_there_was_a_repository_is_followed() {
+    let mut sandbox = library();
+    let _model = sandbox.model([hourly_fine()]);
+    std::fs::rename(sandbox.root.join(".git"), sandbox.home.join("later")).unwrap();
+    let mut client = Client::start(&sandbox);
+    client.open(PATH);
+    client.splice(PATH, 0..0, "# Loans.\n");
+    client.command("proofmark.cancel", &Value::Null);
+    std::fs::rename(sandbox.home.join("later"), sandbox.root.join(".git")).unwrap();
+    client.review();
+    client.expect(PATH, TITLE, 11);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_open_under_two_names_is_followed_under_the_one_that_is_edited() {
+    let mut sandbox = library();
+    std::os::unix::fs::symlink("library", sandbox.root.join("current")).unwrap();
+    let (mut client, _model) = reviewed(&mut sandbox, [hourly_fine()], PATH);
+    client.open("current/loans.py");
+    client.expect("current/loans.py", TITLE, 10);
+    client.splice(PATH, 0..0, "# Loans.\n");
+    client.expect(PATH, TITLE, 11);
+}
+
+#[test]
+fn a_lone_carriage_return_ends_a_line_as_the_client_thinks() {
+    for (name, line) in [("Neovim", 2), ("Other", 3)] {
+        let mut sandbox = Sandbox::branch(&BASE, &[("a.py", "a = 'x\ry'\nb = 1 / 0\n")]);
+        let _model = sandbox.model([Bug::new("a.py", 2, "b = 1 / 0", "Division by zero")]);
+        let mut client = Client::start_with(&sandbox, |params| params["clientInfo"] = json!({"name": name}));
+        client.review();
+        client.expect("a.py", "Division by zero", line);
+    }
+}
+
+#[test]
+fn a_legacy_encoding_that_the_editor_reads_is_no_edit() {
+    let mut sandbox = Sandbox::branch(&BASE, &[]);
+    sandbox.write("a.py", b"a = 1 / 0  # caf\xe9\n");
+    let _model = sandbox.model([Bug::new("a.py", 1, "a = 1 / 0", "Division by zero")]);
+    let mut client = Client::start(&sandbox);
+    let document = json!({"uri": client.uri("a.py"), "languageId": "python", "version": 1, "text": "a = 1 / 0  # café\n"});
+    client.notify("textDocument/didOpen", &json!({"textDocument": document}));
+    client.review();
+    assert_eq!(client.expect("a.py", "Division by zero", 1)["data"]["stale"], false);
+}
+
+#[test]
+fn a_buffer_that_is_as_it_was_saved_is_no_part_of_another_branch() {
+    let mut sandbox = shelves(1, 1);
+    let (mut client, _model) = reviewed(&mut sandbox, [shelf_bug(0, 0)], &shelf_path(0));
+    client.replace(&shelf_path(0), "books", "book");
+    client.replace(&shelf_path(0), "book", "books");
+    sandbox.git(&["checkout", "--quiet", "main"]);
+    client.review();
+    client.expect_message("There are no changes");
+}
+
+#[test]
+fn a_request_during_a_review_sees_what_was_written_meanwhile() {
+    let mut sandbox = Sandbox::branch(&BASE, &[("a.py", "a = 1\n")]);
+    let (model, (go, gate)) = (sandbox.model([hourly_fine()]), std::sync::mpsc::channel::<()>());
+    let gate = std::sync::Mutex::new(gate);
+    model.script(move |_| gate.lock().unwrap().recv().ok().and(None));
+    let mut client = Client::start(&sandbox);
+    client.notify("workspace/didChangeConfiguration", &json!({"settings": {"another": {"server": true}}}));
+    client.command("proofmark.review", &Value::Null);
+    eventually("the first request", || !model.asks().is_empty());
+    sandbox.write(PATH, [LOANS, OWED].concat());
+    client.command("proofmark.review", &Value::Null);
+    drop(go);
+    assert_eq!(client.outcome(), "complete");
+    client.expect(PATH, TITLE, 10);
+}
+
+#[test]
+fn a_dismissal_reaches_a_store_that_was_replaced_under_the_editor() {
+    let mut sandbox = library();
+    let (mut client, _model) = reviewed(&mut sandbox, [hourly_fine()], PATH);
+    std::fs::create_dir(sandbox.home.join("new")).unwrap();
+    rusqlite::Connection::open(sandbox.root.join(".git/proofmark/store.sqlite"))
+        .unwrap()
+        .execute("VACUUM INTO ?", [sandbox.home.join("new/store.sqlite").to_str()])
+        .unwrap();
+    std::fs::rename(sandbox.root.join(".git/proofmark"), sandbox.home.join("old")).unwrap();
+    std::fs::rename(sandbox.home.join("new"), sandbox.root.join(".git/proofmark")).unwrap();
+    let diagnostic = client.expect(PATH, TITLE, 10);
+    client.act(PATH, &diagnostic, "Dismiss");
+    client.expect_gone(PATH, TITLE);
+    sandbox.run(&["findings"], 0);
+}

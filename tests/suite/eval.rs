@@ -58,6 +58,16 @@ fn a_match_needs_the_place_and_the_substance_and_the_figures_can_be_a_gate() {
 }
 
 #[test]
+fn a_broken_case_is_named_before_any_other_is_paid_for() {
+    let mut sandbox = cases();
+    let model = sandbox.model([]);
+    sandbox.replace("evals/sound/case.toml", "return fine", "return fee");
+    assert!(
+        sandbox.run(&["eval", "--jobs", "1"], 2).err.contains("the case sound") && model.asks().is_empty()
+    );
+}
+
+#[test]
 fn commenting_on_every_changed_line_of_our_own_cases_scores_badly() {
     let mut sandbox = Sandbox::new();
     let model = sandbox.model([]);
@@ -97,9 +107,11 @@ fn aacr_labels_are_read_against_the_merge_base() {
         comment("Late books get charged for each hour, not each day.", 10, "Code Defect"),
         comment("Add a docstring.", 8, "Maintainability and Readability")
     ]);
+    let mut force_pushed = sample("town/library", json!([]));
+    force_pushed["target_commit"] = "1".repeat(40).into();
     sandbox.write(
         "../set/positive_samples.json",
-        json!([sample("town/library", right), sample("town/absent", json!([]))]).to_string(),
+        json!([sample("town/library", right), sample("town/absent", json!([])), force_pushed]).to_string(),
     );
     sandbox.write(
         "../set/negative_samples.json",

@@ -1,9 +1,11 @@
 //! From what a model reports to what the user is shown: grounding, verifying and selecting.
 
+use std::sync::Mutex;
+
 use serde_json::{Value, json};
 
 use crate::support::samples::*;
-use crate::support::{Bug, Model, Reply, Role, Sandbox, close, places};
+use crate::support::{Bug, Ending, Model, Reply, Role, Sandbox, close, places};
 
 fn reviewed(bugs: impl IntoIterator<Item = Bug>, exit: i32) -> (Value, Model) {
     let mut sandbox = library();
@@ -122,4 +124,66 @@ fn a_class_of_bug_is_one_finding_with_every_place() {
     let also_at = json!([{"path": "library/desk.py", "line": 5}, {"path": "library/desk.py", "line": 50}]);
     let (review, _) = reviewed([hourly_fine().with("also_at", also_at)], 1);
     assert_eq!(review["findings"][0]["also_at"], json!([{"path": "library/desk.py", "line": 5}]));
+}
+
+#[test]
+fn a_quote_lands_neither_inside_a_word_nor_on_a_line_indented_otherwise() {
+    let text = "def a(total):\n    subtotal += 10\n    total += 1\n    if total:\n        return None\n    log()\n    return None\n";
+    let mut sandbox = Sandbox::branch(&BASE, &[("a.py", text)]);
+    let _model = sandbox.model([
+        Bug::new("a.py", 2, "    total += 1", "Off by one"),
+        Bug::new("a.py", 6, "    return None", "Nothing comes back"),
+    ]);
+    assert_eq!(places(&sandbox.review(&[], 1)), ["a.py:3", "a.py:7"]);
+}
+
+#[test]
+fn two_long_titles_that_differ_in_one_word_are_two_findings() {
+    let bug = |name| {
+        Bug::new(
+            PATH,
+            10,
+            WRONG,
+            &format!("Unchecked request parameter `{name}` allows a wrong fine in the yearly report"),
+        )
+    };
+    assert_eq!(places(&reviewed([bug("loan"), bug("today")], 1).0), [PLACE, PLACE]);
+}
+
+#[test]
+fn only_its_own_mend_makes_up_for_a_malformed_report() {
+    let bad = |severity| hourly_fine().with("severity", severity).call();
+    let cases = [
+        (vec![bad("high"), bad("major"), hourly_fine().call()], "complete"),
+        (vec![bad("high"), lost_loan().call()], "incomplete"),
+        (vec![("report_finding<|channel|>", hourly_fine().report), lost_loan().call()], "incomplete"),
+    ];
+    for (calls, status) in cases {
+        let mut sandbox = library();
+        let model = sandbox.model([hourly_fine(), lost_loan()]);
+        model.script(move |ask| {
+            calls.get(ask.turn).filter(|_| ask.role == Role::Finder).map(|call| Reply::calls([call.clone()]))
+        });
+        assert_eq!(sandbox.review(&[], 1)["status"], status);
+    }
+}
+
+#[test]
+fn a_retried_answer_and_a_mended_fix_take_the_place_of_what_came_before() {
+    let draft = hourly_fine().with("severity", "nit").with("replacement", "    return 0");
+    let unquoted = hourly_fine().with("quote", "fine(late * 24)");
+    for first in
+        [Reply::calls([draft.call(), close()]).ending(Ending::Capped), Reply::calls([unquoted.call()])]
+    {
+        let mut sandbox = library();
+        let (model, first) = (sandbox.model([hourly_fine()]), Mutex::new(Some(first)));
+        model.script(move |ask| {
+            let then = || Reply::calls([hourly_fine().call(), close()]);
+            (ask.role == Role::Finder).then(|| first.lock().unwrap().take().unwrap_or_else(then))
+        });
+        let review = sandbox.review(&[], 1);
+        assert!(
+            places(&review) == [PLACE] && review["findings"][0]["fix"]["edits"][0]["replacement"][0] == RIGHT
+        );
+    }
 }

@@ -107,3 +107,60 @@ fn a_wrong_id_or_a_missing_review_names_the_remedy() {
     sandbox.git(&["checkout", "--quiet", "main"]);
     assert!(sandbox.run(&["findings"], 2).err.contains("run `proofmark review`"));
 }
+
+#[test]
+fn a_fix_that_deletes_is_applied_once() {
+    let text = "def pay(card):\n    check(card)\n    charge(card)\n    charge(card)\n    log(card)\n    return card\n";
+    let delete = |line, quote| Bug::new("a.py", line, quote, "One line too many").with("replacement", "");
+    let beside =
+        Bug::new("a.py", 6, "    return card", "Wrong result").with("replacement", "    return True");
+    for bug in [delete(3, "    charge(card)"), delete(4, "    charge(card)"), delete(5, "    log(card)")] {
+        let mut sandbox = Sandbox::branch(&BASE, &[("a.py", text)]);
+        let _model = sandbox.model([bug, beside.clone()]);
+        sandbox.review(&[], 1);
+        sandbox.run(&["fix", "--all"], 0);
+        assert!(
+            places(&sandbox.json(&["findings"], 0)).is_empty() && sandbox.read("a.py").lines().count() == 5
+        );
+    }
+}
+
+#[test]
+fn a_finding_stays_with_its_function_when_that_swaps_places_with_its_twin() {
+    let function = |name| format!("def {name}(x):\n    total = load(x)\n    return total / 100\n\n\n");
+    let mut sandbox = Sandbox::branch(&BASE, &[("a.py", &(function("cents") + &function("rate")))]);
+    let _model = sandbox.model([Bug::new("a.py", 3, "    return total / 100", "Not in cents")]);
+    sandbox.review(&[], 1);
+    sandbox.write("a.py", function("rate") + &function("cents"));
+    assert_eq!(places(&sandbox.json(&["findings"], 1)), ["a.py:8"]);
+}
+
+#[test]
+fn findings_and_dismissals_follow_a_new_file_that_is_renamed() {
+    let mut sandbox = shelves(1, 2);
+    let model = sandbox.model([shelf_bug(0, 0), shelf_bug(0, 1)]);
+    let review = sandbox.review(&[], 1);
+    sandbox.run(&["dismiss", review["findings"][0]["id"].as_str().unwrap()], 0);
+    sandbox.git(&["mv", &shelf_path(0), "row.py"]);
+    assert_eq!(places(&sandbox.json(&["findings"], 1)), ["row.py:8"]);
+    model
+        .knows([0, 1].map(|at| Bug::new("row.py", at * 5 + 3, &shelf_line(0, at), shelf_bug(0, at).title())));
+    assert_eq!(places(&sandbox.review(&[], 1)), ["row.py:8"]);
+}
+
+#[test]
+fn a_fix_keeps_the_spaces_of_a_makefile_and_the_encoding_of_a_legacy_file() {
+    let mut sandbox = Sandbox::branch(&BASE, &[("Makefile", "all:\n\tcc a.c\nFLAGS = -g\n")]);
+    sandbox.write("a.py", b"a = 'caf\xe9'\nb = 'the'\n");
+    let _model = sandbox.model([
+        Bug::new("Makefile", 3, "FLAGS = -g", "Always debugs")
+            .with("replacement", "ifdef DEBUG\n  FLAGS = -g\nendif"),
+        Bug::new("a.py", 2, "b = 'the'", "No accent").with("replacement", "b = 'thé'"),
+    ]);
+    sandbox.review(&[], 1);
+    sandbox.run(&["fix", "--all"], 0);
+    assert!(
+        sandbox.read("Makefile").contains("\n  FLAGS")
+            && fs::read(sandbox.root.join("a.py")).unwrap().ends_with(b"'the'\n")
+    );
+}

@@ -230,3 +230,26 @@ fn files_that_change_or_vanish_during_a_review_do_not_disturb_it() {
     assert_eq!(places(&sandbox.review(&[], 1)), [PLACE]);
     assert!(model.seen().contains("DAILY_CENTS = 20"));
 }
+
+#[test]
+fn a_remote_that_the_branch_was_deployed_to_is_no_base() {
+    let mut sandbox = library();
+    sandbox.git(&["update-ref", "refs/remotes/origin/main", "main"]);
+    sandbox.git(&["update-ref", "refs/remotes/staging/main", "topic"]);
+    finds_the_bug(&mut sandbox);
+}
+
+#[test]
+fn text_in_place_of_a_binary_is_reviewed() {
+    let mut sandbox = Sandbox::branch(&[(PATH, "\0")], &[(PATH, &[LOANS, OWED].concat())]);
+    finds_the_bug(&mut sandbox);
+}
+
+#[test]
+fn a_staged_change_is_judged_against_the_index_alone() {
+    let sandbox = Sandbox::branch(&BASE, &[]);
+    sandbox.replace(PATH, "due_day", "last_day");
+    sandbox.git(&["add", "--all"]);
+    sandbox.write("library/desk.py", DESK.replace("due_day", "last_day"));
+    assert_eq!(places(&sandbox.review(&["--staged", "--no-model"], 1)), ["library/desk.py:1"]);
+}

@@ -147,3 +147,31 @@ fn a_moved_module_breaks_its_importers_unless_the_name_still_leads_to_it() {
         assert_eq!(places(&sandbox.review(&["--no-model", "--fail-on", "none"], 0)), expected);
     }
 }
+
+#[test]
+fn what_only_looks_broken_is_no_alarm() {
+    let logging = [
+        ("app/logging.py", "def getLogger(): pass\n"),
+        ("app/main.py", "import logging\nlogging.getLogger()\n"),
+    ];
+    assert!(alarms(&logging, "def setup(): pass\n").is_empty());
+    let decorated = [("a.ts", "export default class A {}\n"), ("b.ts", "import A from './a'\n")];
+    assert!(alarms(&decorated, "@Module({ exports: [] })\nexport default class A {}\n").is_empty());
+    let sandbox = Sandbox::branch(&[("a.js", "export default 1\n"), ("b.js", "import a from './a'\n")], &[]);
+    sandbox.git(&["mv", "a.js", "a.ios.js"]);
+    sandbox.review(&["--no-model"], 0);
+}
+
+#[test]
+fn a_renamed_module_is_missed_by_those_who_use_its_names() {
+    let sandbox = Sandbox::branch(
+        &[
+            ("rates.py", "def fine(): pass\n"),
+            ("a.py", "from rates import fine\n"),
+            ("b.py", "import rates\n"),
+        ],
+        &[],
+    );
+    sandbox.git(&["mv", "rates.py", "fees.py"]);
+    assert_eq!(places(&sandbox.review(&["--no-model"], 1)), ["a.py:1"]);
+}

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::support::samples::*;
-use crate::support::{KEY, Reply, Role, Server, Wire, close, eventually, places, status_of};
+use crate::support::{Ending, KEY, Reply, Role, Server, Wire, close, eventually, places, status_of};
 
 #[test]
 fn every_format_holds_a_conversation_and_counts_its_tokens() {
@@ -167,7 +167,7 @@ fn users_can_add_a_provider_and_a_price() {
     assert!(sandbox.run(&["review", "--model", "town/big"], 0).out.contains("40 out, $2.00"));
     assert_eq!(model.asks()[0].headers["authorization"], format!("Bearer {KEY}"));
     sandbox.configure(&provider.replace("TOWN_TOKEN", "TOWN"));
-    assert!(sandbox.run(&["review"], 2).err.contains("must end in _KEY or _TOKEN"));
+    assert!(sandbox.run(&["review"], 2).err.contains("ends in _KEY or _TOKEN"));
 }
 
 #[test]
@@ -281,4 +281,65 @@ fn the_doctor_names_each_fault_and_its_remedy() {
     assert!(expected.iter().all(|line| out.contains(line)), "{out}");
     sandbox.run(&["doctor", "--model", "anthropic/scripted"], 0);
     assert!(!good.seen().contains("loan"), "no code is sent");
+}
+
+#[test]
+fn an_answer_that_breaks_off_is_paid_for() {
+    for wire in Wire::ALL {
+        let mut sandbox = library();
+        let model = sandbox.model_on(wire, []);
+        model.script(|_| Some(Reply::text("So. ".repeat(9_000)).ending(Ending::Cut)));
+        let review = sandbox.review(&["--token-budget", "20000"], 3);
+        assert!(
+            model.asks().len() <= 2 && review["usage"]["output_tokens"].as_u64() > Some(8_000),
+            "{wire:?}"
+        );
+    }
+}
+
+#[test]
+fn a_cap_that_counts_against_the_context_is_lowered() {
+    let mut sandbox = library();
+    let model = sandbox.model_on(Wire::Chat, [hourly_fine()]);
+    let refusal = Reply::error(
+        400,
+        "",
+        "The maximum context length is 8192: 2134 in the messages, 16000 in the completion",
+    );
+    model.script(move |ask| (ask.body["max_tokens"].as_u64() > Some(5_000)).then(|| refusal.clone()));
+    assert_eq!(places(&sandbox.review(&[], 1)), [PLACE]);
+}
+
+#[test]
+fn what_cannot_be_made_smaller_goes_to_the_next_model() {
+    let mut sandbox = library();
+    let (small, _large) = (sandbox.model([]), sandbox.model_on(Wire::Chat, [hourly_fine()]));
+    small.script(|_| Some(Reply::error(400, "", "prompt is too long")));
+    assert_eq!(sandbox.review(&[], 1)["status"], "complete");
+}
+
+#[test]
+fn a_small_context_takes_long_rules_and_a_long_file() {
+    let mut sandbox = library();
+    sandbox.git(&["checkout", "--quiet", "main"]);
+    sandbox.commit(&[("AGENTS.md", &"Be kind to readers.\n".repeat(700)), ("long.py", &shelf(0, 200))]);
+    sandbox.git(&["rebase", "--quiet", "main", "topic"]);
+    sandbox.configure("context_size = 8192");
+    let model = sandbox.model([]);
+    model.first([Reply::calls([("read_file", json!({"path": "long.py"}))])]);
+    assert!(sandbox.run(&["review"], 0).out.contains("AGENTS.md is too long"));
+}
+
+#[test]
+fn a_flag_outranks_a_models_own_row_and_a_made_up_tool_name_does_not_travel() {
+    let mut sandbox = library();
+    sandbox.configure("models.'anthropic/scripted'.effort = 'max'");
+    let (failing, spare) = (sandbox.model_on(Wire::Chat, []), sandbox.model([]));
+    failing.first([Reply::calls([("read<|file|>", json!({}))]), Reply::error(401, "", "No")]);
+    sandbox.review(&["--effort", "low"], 0);
+    let body = &spare.asks()[0].body;
+    assert!(
+        body["output_config"]["effort"] == "low"
+            && body["messages"][1]["content"][0]["name"] == "read__file__"
+    );
 }

@@ -318,3 +318,55 @@ fn over_random_diffs_no_review_is_refused_and_no_finding_lost() {
         }
     }
 }
+
+#[test]
+fn a_review_of_part_of_the_change_is_no_clean_bill_for_the_whole() {
+    let mut sandbox = library();
+    sandbox.commit(&[(PATH, &format!("# Loans.\n{LOANS}{OWED}"))]);
+    let (github, _model) = (sandbox.github(), sandbox.model([]));
+    sandbox.review(&["--base", "HEAD~"], 0);
+    publish(&sandbox);
+    sandbox.review(&[], 0);
+    sandbox.commit(&[("a.py", "a = 1\n")]);
+    sandbox.push();
+    sandbox.review(&["--no-model"], 0);
+    publish(&sandbox);
+    assert!(!github.all().contains("No issues"));
+}
+
+#[test]
+fn a_summary_that_was_also_of_a_deleted_draft_stays_local() {
+    let mut sandbox = library();
+    let (github, _model) = (sandbox.github(), sandbox.model([hourly_fine()]));
+    sandbox.write("draft.py", "plan = 1\n");
+    sandbox.review(&[], 1);
+    std::fs::remove_file(sandbox.root.join("draft.py")).unwrap();
+    sandbox.review(&[], 1);
+    assert!(publish(&sandbox).contains("The summary stays here") && !github.all().contains("It changes how"));
+}
+
+#[test]
+fn a_fix_that_leans_on_an_unpushed_edit_is_no_suggestion() {
+    let import = json!([{"line": 1, "quote": "from library.rates import fine", "replacement": "import math\nfrom library.rates import fine"}]);
+    let (sandbox, github) = reviewed(&[hourly_fine().with("other_edits", import)]);
+    sandbox.write(PATH, format!("import math\n{LOANS}{OWED}"));
+    publish(&sandbox);
+    assert!(github.comment(0).contains("+import math") && !github.comment(0).contains("```suggestion"));
+}
+
+#[test]
+fn changes_can_be_requested_once_for_a_blocker_that_is_already_posted() {
+    let (sandbox, github) = reviewed(&[hourly_fine()]);
+    publish(&sandbox);
+    sandbox.run(&["publish", "--request-changes"], 0);
+    sandbox.run(&["publish", "--request-changes"], 0);
+    let states: Vec<Value> = github.state().reviews.iter().map(|review| review["state"].clone()).collect();
+    assert_eq!(states, ["COMMENTED", "CHANGES_REQUESTED"]);
+}
+
+#[test]
+fn a_rate_limit_that_comes_with_status_200_is_waited_out() {
+    let (sandbox, github) = reviewed(&[hourly_fine()]);
+    github.state().is_rate_limited = true;
+    assert!(publish(&sandbox).starts_with("Posted 1 finding") && !github.state().is_rate_limited);
+}

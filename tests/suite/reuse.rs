@@ -179,3 +179,67 @@ fn after_random_edits_a_review_with_reuse_equals_a_fresh_one() {
     }
     assert!(reused > 100 && found > 30, "{reused} units reused and {found} findings try too little");
 }
+
+#[test]
+fn a_run_that_does_not_see_a_findings_code_leaves_it() {
+    for flags in [&["--head", "HEAD"][..], &["--base", "HEAD"], &["--staged"]] {
+        let is_committed = flags[0] != "--head";
+        let mut sandbox = if is_committed {
+            library()
+        } else {
+            Sandbox::branch(&BASE, &[(PATH, &format!("# Old.\n{LOANS}"))])
+        };
+        sandbox.write(PATH, format!("# New.\n{LOANS}{OWED}"));
+        sandbox.git(&["add", "--all"]);
+        let _model = sandbox.model([hourly_fine()]);
+        sandbox.review(&[], 1);
+        sandbox.review(flags, 0);
+        assert_eq!(places(&sandbox.json(&["findings"], 1)), ["library/loans.py:11"], "{flags:?}");
+    }
+}
+
+#[test]
+fn a_verifier_that_fails_takes_no_verdict_back() {
+    let (sandbox, model, _) = reviewed();
+    sandbox.replace(PATH, "today - due_day(loan)", "today - due_day(loan) - 1");
+    model.script(|ask| (ask.role == Role::Verifier).then(|| Reply::error(400, "", "No")));
+    sandbox.review(&[], 3);
+    assert!(sandbox.json(&["findings"], 1)["findings"][0]["fix"].is_object());
+}
+
+#[test]
+fn a_run_that_ends_later_leaves_what_a_newer_one_has_found() {
+    let mut sandbox = Sandbox::branch(&BASE, &[("a.py", "a = 1\n")]);
+    let (model, (go, gate)) = (sandbox.model([hourly_fine()]), std::sync::mpsc::channel::<()>());
+    let gate = std::sync::Mutex::new(gate);
+    model.script(move |ask| {
+        (!ask.opening.contains("def owed")).then(|| gate.lock().unwrap().recv()).and(None)
+    });
+    let slow = sandbox.proofmark(&["review"]).spawn().unwrap();
+    eventually("the first request", || !model.asks().is_empty());
+    sandbox.write(PATH, [LOANS, OWED].concat());
+    sandbox.review(&[], 1);
+    drop(go);
+    assert!(slow.wait_with_output().unwrap().status.success());
+    assert_eq!(places(&sandbox.json(&["findings"], 1)), [PLACE]);
+}
+
+#[test]
+fn other_test_output_reopens_a_result_and_so_does_what_a_verifier_read_to_reject() {
+    let mut sandbox = library();
+    let model = sandbox.model([hourly_fine()]);
+    model.script(|ask| match (ask.role, ask.results.first()) {
+        (Role::Finder, _) => None,
+        (_, None) => Some(Reply::calls([("read_file", json!({"path": "unit.txt"}))])),
+        (_, Some(unit)) => unit.contains("hours").then(|| Reply::usual(ask, &[])),
+    });
+    sandbox.write("unit.txt", "hours");
+    sandbox.review(&[PATH], 0);
+    sandbox.write("unit.txt", "days");
+    sandbox.review(&[PATH], 1);
+    for output in ["3 passed", "1 failed"] {
+        sandbox.write("../output.txt", output);
+        sandbox.review(&["--test-output", "../output.txt"], 1);
+    }
+    assert!(model.seen().contains("1 failed"));
+}

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use serde_json::{Value, json};
 
 use crate::support::samples::*;
-use crate::support::{Bug, GitHub, Model, Reply, Role, Run, Sandbox, places, status_of};
+use crate::support::{Bug, GitHub, Model, Reply, Role, Run, Sandbox, US, places, status_of};
 
 fn opened(bugs: impl IntoIterator<Item = Bug>) -> (Sandbox, GitHub, Model) {
     let mut sandbox = library();
@@ -167,7 +167,7 @@ fn a_blocker_that_was_not_posted_still_keeps_the_gate_shut() {
     round(&sandbox, &[], 1);
     push_shelf(&sandbox, 1);
     round(&sandbox, &[], 1);
-    assert!(github.places().is_empty() && github.body(1).contains("The check fails on 1 finding"));
+    assert!(github.places().is_empty() && github.body(1).contains("Blocking in all: 1 finding"));
 }
 
 #[test]
@@ -275,4 +275,118 @@ fn trouble_on_this_machine_is_not_posted() {
     assert!(
         sandbox.run(&["pr", "7", "--post"], 1).out.contains("not kept") && !github.all().contains("not kept")
     );
+}
+
+#[test]
+fn a_blocker_follows_a_new_file_that_is_renamed() {
+    let mut sandbox = shelves(1, 2);
+    let (github, model) = (sandbox.github(), sandbox.model([shelf_bug(0, 0)]));
+    round(&sandbox, &[], 1);
+    sandbox.git(&["mv", &shelf_path(0), "row.py"]);
+    sandbox.commit(&[]);
+    sandbox.push();
+    model.knows([shelf_bug(0, 0)
+        .with("quote", "unnoticed")
+        .judged("evidence", json!([{"path": "row.py", "line": 3}]))]);
+    assert!(round(&sandbox, &[], 1).out.contains("row.py:3") && github.places().len() == 1);
+}
+
+#[test]
+fn a_blocker_on_removed_or_edited_code_is_judged_again_where_that_is_now() {
+    let old = "def lend(card):\n    require_valid(card)\n    hand_over(1)\n";
+    let new = old.replace("    require_valid(card)\n", "");
+    let mut sandbox = Sandbox::branch(&[("a.py", old)], &[("a.py", &new)]);
+    let removal = Bug::new("a.py", 2, "    require_valid(card)", "Any card will do").with("side", "old");
+    let edited = Bug::new("a.py", 2, "    hand_over(1)", "One book too many");
+    let (_github, model) = (sandbox.github(), sandbox.model([removal.clone(), edited.clone()]));
+    round(&sandbox, &[], 1);
+    model.take();
+    model.knows([removal, edited].map(|bug| bug.with("quote", "unnoticed")));
+    sandbox.commit(&[("a.py", &(shelf(0, 10) + &new.replace("(1)", "(2)")))]);
+    sandbox.push();
+    round(&sandbox, &[], 1);
+    assert!(model.seen().contains("Place: a.py:2 of the base") && model.seen().contains("Place: a.py:52\n"));
+}
+
+#[test]
+fn code_that_a_rewound_base_puts_into_the_change_is_read() {
+    let mut sandbox = library();
+    sandbox.git(&["branch", "--force", "main", "topic"]);
+    sandbox.commit(&[("a.py", "a = 1\n")]);
+    let (_github, _model) = (sandbox.github(), sandbox.model([hourly_fine()]));
+    round(&sandbox, &[], 0);
+    sandbox.git(&["branch", "--force", "main", "main~"]);
+    push_shelf(&sandbox, 1);
+    round(&sandbox, &[], 1);
+}
+
+#[test]
+fn only_a_first_verdict_on_a_new_head_clears_a_blocker() {
+    let (sandbox, _github, model) = opened([hourly_fine()]);
+    round(&sandbox, &[], 1);
+    model.knows([hourly_fine().judged("verdict", "rejected")]);
+    round(&sandbox, &["--fresh"], 1);
+    push_shelf(&sandbox, 1);
+    round(&sandbox, &["--no-model"], 1);
+    round(&sandbox, &[], 0);
+}
+
+#[test]
+fn a_blocker_goes_when_nothing_is_left_of_the_change_but_a_rename() {
+    let mut sandbox = Sandbox::branch(&[("a.py", &shelf(0, 4))], &[]);
+    sandbox.git(&["mv", "a.py", "b.py"]);
+    sandbox.commit(&[("b.py", &shelf(0, 4).replace("* 1", "/ 0"))]);
+    let (_github, _model) =
+        (sandbox.github(), sandbox.model([Bug::new("b.py", 7, "    height = len(books) / 0", "Zero")]));
+    round(&sandbox, &[], 1);
+    sandbox.commit(&[("b.py", &shelf(0, 4))]);
+    sandbox.push();
+    round(&sandbox, &[], 0);
+}
+
+#[test]
+fn a_resolved_warning_is_no_clean_bill_and_does_not_silence_its_twin() {
+    let (sandbox, github, model) = opened([hourly_fine().with("severity", "warning")]);
+    round(&sandbox, &[], 0);
+    github.state().resolve(0, "visitor");
+    push_shelf(&sandbox, 1);
+    round(&sandbox, &[], 0);
+    assert!(!github.all().contains("No issues"));
+    sandbox.commit(&[(PATH, &[LOANS, OWED, &OWED.replace("owed", "billed")].concat())]);
+    sandbox.push();
+    model.knows([Bug::new(PATH, 15, WRONG, "Bills are for hours")]);
+    round(&sandbox, &[], 1);
+    assert_eq!(github.places(), [PLACE, "library/loans.py:15"]);
+}
+
+#[test]
+fn a_collaborator_can_waive_a_blocker_that_was_published_from_a_laptop_if_its_thread_shows_it() {
+    for (heading, exit) in [("**The fine", 0), ("**A typo. The fine", 1)] {
+        let (sandbox, github, _model) = opened([hourly_fine()]);
+        github.state().login = "laptop";
+        sandbox.review(&[], 1);
+        sandbox.run(&["publish"], 0);
+        github.state().login = US;
+        round(&sandbox, &[], 1);
+        let body = github.comment(0).replacen("**The fine", heading, 1);
+        github.state().threads[0]["comments"]["nodes"][0]["body"] = body.into();
+        github.state().resolve(0, "member");
+        round(&sandbox, &[], exit);
+    }
+}
+
+#[test]
+fn a_thread_that_we_could_not_resolve_can_still_waive_a_bug_that_came_back() {
+    let (sandbox, github, model) = opened([hourly_fine()]);
+    round(&sandbox, &[], 1);
+    github.state().threads[0]["viewerCanResolve"] = false.into();
+    for (line, bugs, exit) in [(RIGHT, None, 0), (WRONG, Some(hourly_fine()), 1)] {
+        sandbox.commit(&[(PATH, &[LOANS, OWED].concat().replace(WRONG, line))]);
+        sandbox.push();
+        model.knows(bugs);
+        round(&sandbox, &[], exit);
+    }
+    github.state().resolve(0, "member");
+    round(&sandbox, &[], 0);
+    assert_eq!(github.places(), [PLACE]);
 }

@@ -190,3 +190,32 @@ fn init_fits_the_stack_and_overwrites_nothing() {
             && sandbox.read(".claude/agents/proofmark.md").contains("proofmark review")
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_rule_file_may_be_a_link_to_markdown_and_is_not_sent_from_under_a_filter() {
+    let base = [
+        ("docs/rules.md", "Linked rule.\n"),
+        ("hidden.txt", "Other text.\n"),
+        ("REVIEW.md", "Secret rule.\n"),
+        (".gitattributes", "REVIEW.md filter=crypt\n"),
+    ];
+    let mut sandbox = Sandbox::branch(&base, &[("a.py", "a = 1\n")]);
+    for (target, link) in [("docs/rules.md", "AGENTS.md"), ("hidden.txt", "CLAUDE.md")] {
+        std::os::unix::fs::symlink(target, sandbox.root.join(link)).unwrap();
+    }
+    sandbox.set("PROOFMARK_MODEL", "anthropic/with-no-key");
+    let out = sandbox.run(&["prompt"], 0).out;
+    assert!(out.contains("Linked rule.") && !out.contains("Other text.") && !out.contains("Secret rule."));
+}
+
+#[test]
+fn globs_are_as_in_gitignore_and_a_repository_cannot_take_back_the_users() {
+    let files = ["made/a.py", "made/kept.py", "bin/build", "private.py"];
+    let settings = "skip = ['./made/*', '!made/kept.py', 'build/', '', '!private.py']";
+    let mut sandbox = Sandbox::branch(&[(".proofmark.toml", settings)], &files.map(|path| (path, "a = 1\n")));
+    sandbox.configure("skip = ['private.py']");
+    let _model = sandbox.model([]);
+    let review = sandbox.review(&[], 0);
+    assert_eq!(files.map(|path| status_of(&review, path)), ["skipped", "reviewed", "reviewed", "skipped"]);
+}

@@ -33,6 +33,8 @@ pub struct Forge {
     pub head_owner: &'static str,
     pub base_branch: &'static str,
     pub is_draft: bool,
+    /// For the next GraphQL request.
+    pub is_rate_limited: bool,
     /// Answers for the next requests to create a review, each with whether the review is made all the same.
     pub mishaps: Vec<(u16, &'static str, bool)>,
     bare: PathBuf,
@@ -143,6 +145,9 @@ impl Forge {
         let (status, answer) = match (&*exchange.method, url.path().trim_start_matches("/repos/town/library"))
         {
             _ if !is_known => (401, json!({"message": "Bad credentials"})),
+            ("POST", "/graphql") if std::mem::take(&mut self.is_rate_limited) => {
+                (200, json!({"errors": [{"type": "RATE_LIMITED"}]}))
+            }
             ("POST", "/graphql") => {
                 (200, json!({"data": self.graphql(body["query"].as_str().unwrap(), &body["variables"])}))
             }

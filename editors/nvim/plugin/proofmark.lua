@@ -26,12 +26,25 @@ local attach = vim.schedule_wrap(function(bufnr)
   require('proofmark.server').attach(bufnr)
 end)
 
+local group = vim.api.nvim_create_augroup('proofmark', {})
+
 -- vim.lsp.enable() waits for FileType, and so would miss the files that have none.
-vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufWritePost' }, {
+vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufWritePost', 'BufFilePost' }, {
   desc = 'Attach Proofmark to the files of git repositories',
-  group = vim.api.nvim_create_augroup('proofmark', {}),
+  group = group,
   callback = function(event)
     attach(event.buf)
+  end,
+})
+
+-- The server would go on sending findings under the old name, and the buffer keep those that it has.
+vim.api.nvim_create_autocmd('BufFilePre', {
+  desc = 'Detach Proofmark from a buffer that is being renamed',
+  group = group,
+  callback = function(event)
+    for _, client in ipairs(vim.lsp.get_clients({ name = 'proofmark', bufnr = event.buf })) do
+      vim.lsp.buf_detach_client(event.buf, client.id)
+    end
   end,
 })
 

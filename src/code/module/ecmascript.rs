@@ -81,8 +81,7 @@ fn import(module: &mut Module, statement: Syntax, is_lenient: bool) {
 }
 
 fn export(module: &mut Module, statement: Syntax, is_typed: bool) {
-    let rest = statement.text().split_once("export").map_or("", |(_, rest)| rest.trim_start());
-    if rest.starts_with("default") {
+    if statement.node.children(&mut statement.node.walk()).any(|token| token.kind() == "default") {
         module.exports.insert("default".into(), Export { line: statement.line(), signature: None });
         return;
     }

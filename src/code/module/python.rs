@@ -4,7 +4,13 @@ use super::{Call, Import, Module, Parameter, Signature, Syntax};
 use crate::code::codebase::folder;
 
 /// Ways to make names that no statement shows.
-const DYNAMIC: [&str; 6] = ["globals()", "locals()", "vars()", "sys.modules", "exec(", "__path__"];
+const DYNAMIC: [&str; 7] =
+    ["global_enum", "globals()", "locals()", "vars()", "sys.modules", "exec(", "__path__"];
+
+/// Standard modules whose names projects also use. Which one an import gets depends on how the program is started.
+const STANDARD: &str = "abc array ast calendar cmd code codecs collections copy csv datetime decimal email enum html http \
+    inspect io json locale logging math numbers operator os platform profile queue random re resource secrets select signal \
+    site socket ssl stat statistics string struct sys time token trace types typing uuid warnings xml";
 
 #[derive(Clone, Copy)]
 struct Place {
@@ -36,7 +42,7 @@ pub(super) fn read(root: Syntax) -> Module {
             Some(Place { is_top: false, ..place })
         }
         "global_statement" => Some(Place { is_top: true, ..place }),
-        "try_statement" | "with_statement" => Some(Place { is_guarded: true, ..place }),
+        "try_statement" | "with_statement" | "lambda" => Some(Place { is_guarded: true, ..place }),
         "if_statement" | "conditional_expression" | "boolean_operator" => {
             let condition = syntax.field("condition").map_or(syntax.text(), Syntax::text);
             let probes =
@@ -145,6 +151,9 @@ fn arguments(list: Syntax) -> Option<(usize, Vec<String>)> {
 }
 
 pub(super) fn resolve(from: &str, importer: &str, files: &[&str]) -> Vec<String> {
+    if STANDARD.split(' ').any(|name| from.split('.').next() == Some(name)) {
+        return Vec::new();
+    }
     let dotted = from.trim_start_matches('.');
     let relative = dotted.replace('.', "/");
     let exists = |path: &str| files.binary_search(&path).is_ok();

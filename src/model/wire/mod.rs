@@ -39,6 +39,8 @@ pub(super) struct Draft {
     pub tokens: Tokens,
     /// Set by the closing event: whether the answer is whole, or why it is not.
     pub end: Option<Result<(), Fault>>,
+    /// The bytes of text, reasoning and arguments so far.
+    pub streamed: usize,
     /// For each call, the number under which the stream goes on with it.
     slots: Vec<Option<u64>>,
     /// Blocks or items, in the format's own shape.
@@ -83,6 +85,8 @@ impl Format {
         if event["type"] == "error" {
             return Err(Failure::from_error(None, event));
         }
+        let pieces = [&event["delta"], &event["choices"][0]["delta"], &event["message"]["thinking"]];
+        draft.streamed += pieces.into_iter().map(words_in).sum::<usize>();
         match self {
             Self::Messages => messages::absorb(draft, event),
             Self::Responses => responses::absorb(draft, event),
@@ -122,6 +126,12 @@ impl Draft {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// The bytes that a model wrote of a streamed piece, in whichever format.
+fn words_in(piece: &Value) -> usize {
+    let fields = ["text", "thinking", "partial_json", "content", "reasoning", "reasoning_content"];
+    text(piece).len() + fields.iter().map(|&field| text(&piece[field]).len()).sum::<usize>()
 }
 
 /// A count from a server, kept small enough that sums of them can't overflow.

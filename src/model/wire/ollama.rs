@@ -36,7 +36,7 @@ fn messages(turn: Seen) -> Vec<Value> {
     match turn {
         Seen::Own(raw) => vec![raw.clone()],
         Seen::Foreign { text, calls } => {
-            vec![assistant(text, calls.iter().map(|(id, call)| (id.as_str(), *call)))]
+            vec![assistant(text, calls.iter().map(|(id, call)| (id.as_str(), call)))]
         }
         Seen::User { results, text } => {
             let results = results

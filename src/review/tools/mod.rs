@@ -18,13 +18,11 @@ use crate::model::{Tool, Usable, parameters};
 use crate::repo::Side;
 use crate::text::{Text, clip};
 
+pub(super) const LIST_DIRECTORY: &str = "list_directory";
 pub(super) const REPORT_FINDING: &str = "report_finding";
 pub(super) const RUN_TESTS: &str = "run_tests";
 pub(super) const SUBMIT_REVIEW: &str = "submit_review";
 pub(super) const SUBMIT_VERDICT: &str = "submit_verdict";
-
-/// The most that one call returns.
-const MAX_OUTPUT_BYTES: usize = 24_000;
 
 /// A tool that only reads. The type is its arguments.
 trait Reader: DeserializeOwned + JsonSchema {
@@ -89,8 +87,11 @@ pub(super) fn run(source: &Source, name: &str, arguments: &str) -> (Result<Strin
         |(_, run)| run(source, arguments),
     );
     let answer = answer.map(|text| {
-        if text.len() > MAX_OUTPUT_BYTES {
-            format!("{}\nThe output was cut here; ask for less at a time.", clip(&text, MAX_OUTPUT_BYTES))
+        if text.len() > source.max_output_bytes {
+            format!(
+                "{}\nThe output was cut here; ask for less at a time.",
+                clip(&text, source.max_output_bytes)
+            )
         } else {
             text
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{MAX_OUTPUT_BYTES, Reader, path, text};
+use super::{Reader, path, text};
 use crate::repo::{Side, is_within};
 use crate::review::excerpt::{FileDiff, numbered};
 use crate::review::memory::Read;
@@ -45,7 +45,7 @@ impl ReadFile {
         let mut bytes = 0;
         let fitting = asked.take_while(|&line| {
             bytes += text.line(line).len().min(MAX_LINE_BYTES) + 20;
-            bytes < MAX_OUTPUT_BYTES - 100
+            bytes < source.max_output_bytes - 100
         });
         let lines = start..start + fitting.count();
         Ok((text, lines))
@@ -76,7 +76,7 @@ impl Reader for ReadFile {
 }
 
 impl Reader for ListDirectory {
-    const NAME: &'static str = "list_directory";
+    const NAME: &'static str = super::LIST_DIRECTORY;
     const DESCRIPTION: &'static str = "List a folder. The root is `.`.";
 
     fn run(&self, source: &Source) -> Result<String, String> {

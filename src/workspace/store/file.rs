@@ -10,8 +10,19 @@ use rusqlite::{Connection, ErrorCode};
 const FORMAT: i64 = 1;
 pub(super) const NAME: &str = "store.sqlite";
 
+pub(super) struct Open {
+    pub connection: Connection,
+    file: Option<u64>,
+}
+
+impl Open {
+    pub(super) fn is_current(&self, folder: &Path) -> bool {
+        self.file.is_some() && identity(&folder.join(NAME)) == self.file
+    }
+}
+
 /// `None` if there is no store, unless `create` is set.
-pub(super) fn open(folder: &Path, create: bool) -> Result<Option<Connection>> {
+pub(super) fn open(folder: &Path, create: bool) -> Result<Option<Open>> {
     let path = folder.join(NAME);
     if !create && !path.exists() {
         return Ok(None);
@@ -42,7 +53,16 @@ pub(super) fn open(folder: &Path, create: bool) -> Result<Option<Connection>> {
         format()?
     );
     connection.pragma_update(None, "synchronous", "NORMAL")?;
-    Ok(Some(connection))
+    Ok(Some(Open { connection, file: identity(&path) }))
+}
+
+/// Without opening the file, since closing it again would release SQLite's locks.
+fn identity(path: &Path) -> Option<u64> {
+    #[cfg(unix)]
+    return path.metadata().ok().map(|metadata| std::os::unix::fs::MetadataExt::ino(&metadata));
+    // Elsewhere an open file can't be replaced.
+    #[cfg(not(unix))]
+    path.exists().then_some(0)
 }
 
 pub(super) fn is_damage(error: &anyhow::Error) -> bool {

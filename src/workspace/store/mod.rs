@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::finding::{Dismissal, Review};
 use crate::review::Record;
 use crate::text::Digest;
+use file::Open;
 use row::{pack, unpack};
 
 /// Past this size, the results and reviews that were used longest ago make room.
@@ -29,7 +30,7 @@ pub(super) struct Store {
     folder: PathBuf,
     max_bytes: i64,
     /// Opened when first needed, and made when first written to.
-    connection: Mutex<Option<Connection>>,
+    connection: Mutex<Option<Open>>,
     notice: Mutex<Option<String>>,
 }
 
@@ -41,7 +42,7 @@ pub(super) struct Place {
     pub branch: String,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Saved {
     pub review: Review,
     /// If set, a run with these inputs would give this very review.
@@ -193,12 +194,13 @@ impl Store {
         mut work: impl FnMut(&mut Connection) -> Result<T>,
     ) -> Result<T> {
         let mut connection = self.connection.lock().unwrap();
-        let mut attempt = |connection: &mut Option<Connection>| {
-            // The folder may have been deleted under a running editor.
-            if connection.is_none() || !self.folder.join(file::NAME).exists() {
-                *connection = file::open(&self.folder, create)?;
+        let mut attempt = |open: &mut Option<Open>| {
+            // The file may have been deleted or set aside under a running editor.
+            if open.as_ref().is_none_or(|open| !open.is_current(&self.folder)) {
+                *open = None;
+                *open = file::open(&self.folder, create)?;
             }
-            connection.as_mut().map_or_else(|| Ok(T::default()), &mut work)
+            open.as_mut().map_or_else(|| Ok(T::default()), |open| work(&mut open.connection))
         };
         let result = match attempt(&mut connection) {
             Err(error) if file::is_damage(&error) => {

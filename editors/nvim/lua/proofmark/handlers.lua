@@ -15,7 +15,7 @@ end
 
 M['textDocument/publishDiagnostics'] = function(err, params, context)
   vim.lsp.handlers[context.method](err, params, context)
-  status.count(context.client_id, params)
+  status.keep(context.client_id, params)
 end
 
 -- The message already names its sender, which Neovim would do again.

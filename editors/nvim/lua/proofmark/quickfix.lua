@@ -21,6 +21,13 @@ end
 function M.open(client)
   catch_up(client)
   local namespace = vim.lsp.diagnostic.get_namespace(client.id)
+  -- Wiping a buffer takes its diagnostics along.
+  for uri, diagnostics in pairs(require('proofmark.status').diagnostics(client.id)) do
+    if #diagnostics > 0 and #vim.diagnostic.get(vim.uri_to_bufnr(uri), { namespace = namespace }) == 0 then
+      local context = { client_id = client.id, method = 'textDocument/publishDiagnostics' }
+      vim.lsp.diagnostic.on_publish_diagnostics(nil, { uri = uri, diagnostics = diagnostics }, context)
+    end
+  end
   local items = vim.diagnostic.toqflist(vim.diagnostic.get(nil, { namespace = namespace }))
   for _, item in ipairs(items) do
     -- The title alone, and no end position, so that an entry fits on its line.

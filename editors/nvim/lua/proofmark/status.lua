@@ -11,9 +11,9 @@
 ---@type table<integer, proofmark.Status>
 local latest = {}
 
----The number of findings, by client id and URI.
----@type table<integer, table<string, integer>>
-local findings = vim.defaulttable(function()
+---The diagnostics that were last sent, by client id and URI.
+---@type table<integer, table<string, lsp.Diagnostic[]>>
+local sent = vim.defaulttable(function()
   return {}
 end)
 
@@ -28,15 +28,18 @@ end
 
 ---@param client_id integer
 ---@param params lsp.PublishDiagnosticsParams
-function M.count(client_id, params)
-  local count = #vim.tbl_filter(function(diagnostic)
-    -- The diagnostic of a file that was not reviewed has no id.
-    return type(vim.tbl_get(diagnostic, 'data', 'id')) == 'string'
-  end, params.diagnostics)
-  if findings[client_id][params.uri] ~= count then
-    findings[client_id][params.uri] = count
+function M.keep(client_id, params)
+  local before = sent[client_id][params.uri]
+  sent[client_id][params.uri] = params.diagnostics
+  if #(before or {}) ~= #params.diagnostics then
     vim.cmd.redrawstatus({ bang = true })
   end
+end
+
+---@param client_id integer
+---@return table<string, lsp.Diagnostic[]>
+function M.diagnostics(client_id)
+  return sent[client_id]
 end
 
 ---Holds none of a model's words, so it needs no escaping in a status line.
@@ -44,8 +47,11 @@ end
 ---@return string
 function M.describe(client_id)
   local status, parts, total = latest[client_id], {}, 0
-  for _, count in pairs(findings[client_id]) do
-    total = total + count
+  for _, diagnostics in pairs(sent[client_id]) do
+    for _, diagnostic in ipairs(diagnostics) do
+      -- The diagnostic of a file that was not reviewed has no id.
+      total = total + (type(vim.tbl_get(diagnostic, 'data', 'id')) == 'string' and 1 or 0)
+    end
   end
   if status and status.state == 'running' then
     table.insert(parts, status.steps == 0 and 'reviewing' or ('reviewing, step %d'):format(status.steps))
@@ -54,8 +60,6 @@ function M.describe(client_id)
   end
   if total > 0 then
     table.insert(parts, total == 1 and '1 finding' or ('%d findings'):format(total))
-  elseif status and status.state == 'complete' then
-    table.insert(parts, 'no findings')
   end
   return #parts > 0 and 'Proofmark: ' .. table.concat(parts, ', ') or ''
 end
