@@ -114,7 +114,7 @@ impl Engine {
         let mut carried = HashMap::<usize, Vec<Finding>>::new();
         let is_wanted = |finding: &Finding| match &earlier.carry {
             Carry::Nothing => false,
-            Carry::Open => true,
+            Carry::AllBut(ids) => !ids.contains(&finding.id),
             Carry::These(ids) => ids.contains(&finding.id),
         };
         let is_ours = |finding: &&Finding| {

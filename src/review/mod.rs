@@ -96,8 +96,8 @@ pub struct Earlier {
 /// Which earlier findings go back to the verifier if no finder repeats them, rather than being forgotten.
 pub enum Carry {
     Nothing,
-    /// All but those on text that a known unit has since replaced.
-    Open,
+    /// All but those with these ids, and those on text that a known unit has since replaced.
+    AllBut(HashSet<String>),
     /// Those with these ids, whatever has become of their text.
     These(HashSet<String>),
 }

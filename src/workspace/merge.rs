@@ -1,10 +1,10 @@
 //! A run over part of the branch updates that part of the stored review, and leaves the rest.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Job, Workspace};
-use crate::finding::{FileOutcome, FileStatus, Finding, Review, Source};
-use crate::repo::{NewSide, Snapshot};
+use crate::finding::{FileOutcome, FileStatus, Finding, Follower, Review, Source};
+use crate::repo::{Change, NewSide, Side, Snapshot};
 
 /// A finished run, and what it takes to tell what it has settled.
 pub(super) struct Merge<'a> {
@@ -13,11 +13,33 @@ pub(super) struct Merge<'a> {
     pub job: &'a Job,
     pub snapshot: &'a Snapshot,
     pub dismissed: &'a [String],
-    /// The stored review when the run began, as far as the run can judge it. Another may have ended since.
+    /// The stored review when the run began. Another may have ended since.
     pub began: &'a Review,
+    pub beyond: &'a HashSet<String>,
 }
 
 type Files<'a> = HashMap<&'a str, &'a FileOutcome>;
+
+impl Workspace {
+    /// The ids of the stored findings on which a run has no say: against another base, or on uncommitted code.
+    pub(super) fn beyond(&self, stored: &Review, job: &Job, snapshot: &Snapshot) -> HashSet<String> {
+        let (then, mut on_disk) = (by_path(stored), self.follower());
+        let mut in_the_run = Follower::new(|path: &str| snapshot.version(path, Side::New));
+        let is_beyond = |finding: &&Finding| {
+            let has_another_base =
+                |(then, now): (&&FileOutcome, &Change)| then.base_version != now.version(Side::Old);
+            job.target.base.is_some()
+                && then
+                    .get(&*finding.cause)
+                    .zip(snapshot.change(&finding.cause))
+                    .is_some_and(has_another_base)
+                || matches!(job.target.new, NewSide::Commit(_))
+                    && in_the_run.anchor(&finding.anchor).intact().is_none()
+                    && on_disk.anchor(&finding.anchor).intact().is_some()
+        };
+        stored.findings.iter().filter(is_beyond).map(|finding| finding.id.clone()).collect()
+    }
+}
 
 impl Merge<'_> {
     pub(super) fn with(&self, stored: Review) -> Review {
@@ -50,23 +72,23 @@ impl Merge<'_> {
     }
 
     fn findings(&self, stored: &Review, now: &Files) -> Vec<Finding> {
-        let (fresh, job, then) = (self.fresh, self.job, by_path(stored));
+        let Self { fresh, job, .. } = *self;
         let is_settled = |finding: &Finding| match self.outcome(now, &finding.cause) {
             _ if fresh.dropped.iter().any(|it| it.id == finding.id)
                 && !self.dismissed.contains(&finding.id) =>
             {
                 true
             }
-            _ if self.began.findings.iter().all(|it| it.id != finding.id) => false,
+            _ if self.beyond.contains(&finding.id)
+                || self.began.findings.iter().all(|it| it.id != finding.id) =>
+            {
+                false
+            }
             // A dismissed one is kept out of sight, for the day when that is undone.
             Some(_) if self.is_staged() || self.dismissed.contains(&finding.id) => false,
             None => self.has_left(stored, now, &finding.cause),
             Some(file) => {
-                let was_read =
-                    finding.source == Source::Check || !job.checks_only && file.status != FileStatus::Failed;
-                let has_its_base = job.target.base.is_none()
-                    || then.get(&*finding.cause).is_none_or(|then| then.base_version == file.base_version);
-                was_read && has_its_base
+                finding.source == Source::Check || !job.checks_only && file.status != FileStatus::Failed
             }
         };
         // A verifier that failed takes no verdict back.

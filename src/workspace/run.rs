@@ -9,7 +9,7 @@ use super::merge::Merge;
 use super::store::{Place, Saved};
 use super::{Testing, Workspace, without_dismissed};
 use crate::config::{Config, Rules};
-use crate::finding::{Dismissal, Dropped, Follower, Review, Spend};
+use crate::finding::{Dismissal, Dropped, Review, Spend};
 use crate::repo::{NewSide, Side, Snapshot, Target, is_within};
 use crate::review::{self, Carry, Earlier, Event, Events, Options, Preview, blocking};
 use crate::text::{Digest, Text};
@@ -50,6 +50,11 @@ impl Workspace {
         };
         let dismissed: Vec<String> =
             prepared.dismissed.iter().map(|dismissal| dismissal.finding.id.clone()).collect();
+        let beyond = prepared
+            .saved
+            .as_ref()
+            .map(|saved| self.beyond(&saved.review, &job, &prepared.snapshot))
+            .unwrap_or_default();
         let unchanged = prepared.saved.as_ref().filter(|saved| {
             saved.inputs == Some(prepared.inputs) && !job.fresh && prepared.options.tests.is_none()
         });
@@ -64,7 +69,7 @@ impl Workspace {
         } else {
             let mut earlier = self.earlier(&prepared, &dismissed);
             if !job.fresh && !matches!(job.target.new, NewSide::Staged) {
-                earlier.carry = Carry::Open;
+                earlier.carry = Carry::AllBut(beyond.clone());
             }
             if job.fresh {
                 earlier.records = Earlier::default().records;
@@ -83,6 +88,7 @@ impl Workspace {
                     snapshot,
                     dismissed: &dismissed,
                     began: &began,
+                    beyond: &beyond,
                 };
                 workspace.store.update_review(&place, |saved| {
                     let merged = merge.with(saved.unwrap_or_default().review);
@@ -133,16 +139,7 @@ impl Workspace {
         let is_ours = !matches!(job.target.new, NewSide::Commit(_))
             || self.repository.commit("HEAD")?.as_ref() == Some(&snapshot.head);
         let place = is_ours.then_some(place);
-        let mut saved = place.as_ref().map(|place| self.store.review(place)).transpose()?.flatten();
-        if let Some(saved) = saved.as_mut().filter(|_| matches!(job.target.new, NewSide::Commit(_))) {
-            // A review of commits has no say about uncommitted code.
-            let mut committed = Follower::new(|path: &str| snapshot.version(path, Side::New));
-            let mut on_disk = self.follower();
-            saved.review.findings.retain(|it| {
-                committed.anchor(&it.anchor).intact().is_some()
-                    || on_disk.anchor(&it.anchor).intact().is_none()
-            });
-        }
+        let saved = place.as_ref().map(|place| self.store.review(place)).transpose()?.flatten();
         let digests = [snapshot.digest(), options.digest()].map(String::from);
         let inputs =
             Digest::of(digests.iter().chain(dismissed.iter().map(|dismissal| &dismissal.finding.id)));
