@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::samples::*;
-use crate::support::{Ending, KEY, Reply, Role, Server, Wire, close, eventually, places, status_of};
+use crate::support::{Ending, KEY, Reply, Role, Server, Wire, close, places, status_of};
 
 #[test]
 fn every_format_holds_a_conversation_and_counts_its_tokens() {
@@ -242,13 +242,13 @@ fn an_interrupt_keeps_what_was_found() {
             .then(|| Reply::calls([report.clone()]).after(Duration::from_secs(60 * ask.turn as u64)))
     });
     let review = sandbox.proofmark(&["review", "--format", "json"]).spawn().unwrap();
-    eventually("the second turn", || model.asks_of(Role::Finder).len() == 2);
+    crate::support::eventually("the second turn", || model.asks_of(Role::Finder).len() == 2);
     assert!(
         sandbox.program("sh").args(["-c", &format!("kill -INT {}", review.id())]).status().unwrap().success()
     );
     let output = review.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(3));
-    assert_eq!(places(&serde_json::from_slice::<Value>(&output.stdout).unwrap()), [PLACE]);
+    assert_eq!(places(&serde_json::from_slice(&output.stdout).unwrap()), [PLACE]);
 }
 
 #[test]

@@ -151,7 +151,7 @@ async fn watch(mut command: Command, limit: Duration) -> Result<(String, String)
 }
 
 /// Ends every process that the tests started, also when the review is cancelled.
-struct Group(Option<u32>);
+struct Group(#[cfg_attr(not(unix), expect(dead_code, reason = "there are no process groups"))] Option<u32>);
 
 impl Drop for Group {
     fn drop(&mut self) {
