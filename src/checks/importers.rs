@@ -170,9 +170,11 @@ impl Listing<'_> {
         let is_ours = from.starts_with('.') || from.contains('.') && holds(package) || has_a_new_name;
         // Such as `Button.ios.js`, or the source of a compiled module.
         let stem = was.rsplit_once('.').map_or(was, |(stem, _)| stem);
-        let is_built = self.new.iter().any(|file| {
-            file.strip_prefix(stem).is_some_and(|rest| rest.starts_with('.'))
-                && self.old.binary_search(file).is_err()
+        let is_built = ["ios.", "android.", "native.", "web.", "pyi", "pyx", "c"].iter().any(|kind| {
+            let start = format!("{stem}.{kind}");
+            self.new
+                .iter()
+                .any(|file| file.starts_with(&start) && (kind.ends_with('.') || file.len() == start.len()))
         });
         let is_namespace =
             was.ends_with("__init__.py") && holds(split(was).0) || holds(was.trim_end_matches(".py"));

@@ -142,9 +142,13 @@ fn secret_value(source: &str, found: &Captures, is_code: bool) -> Option<Range<u
         .filter(|it| &found[3] == b"=" && is_mixed(it) && !it.contains(['(', ')', '[', ',']));
     let literal = quoted.or(alone).or(inline);
     // `secret_name` or `password_file` may hold anything.
+    let suffix = found[2].to_ascii_lowercase();
+    let is_named = found.get(1).is_some() && suffix.is_empty()
+        || ["password", "passwd", "passphrase", "secret"]
+            .iter()
+            .any(|name| suffix.ends_with(name.as_bytes()));
     let is_password = |value: &str| {
-        found.get(1).is_some() && is_assignment && found[2].is_empty()
-            || is_assignment && is_mixed(value) && value.len() >= 12 && !value.contains([' ', '/'])
+        is_assignment && (is_named || is_mixed(value) && value.len() >= 12 && !value.contains([' ', '/']))
     };
     let value = literal
         .filter(|it| is_password(it) || looks_random(it))
@@ -259,6 +263,7 @@ mod tests {
         let lines = [
             ("a.py", "SECRET_KEY = '@'", "%k7#m2$v9q!x4(u6)p0"),
             ("a.py", "DB_PASSWORD_PROD = '@'", "Hq7rT2mZx9Lw"),
+            ("a.py", "SIGNING_KEY_PASSWORD = '@'", "plum-tree-row"),
             ("a.py", "password = '@'", "plum tree 7 river"),
             ("a.py", "log('bad token ' + x, password='@')", "plum-tree-row"),
             ("a.js", "{ secretAccessKey: '@' }", "q8Zr4Lm2/Vx9Tb7N"),

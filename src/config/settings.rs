@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::finding::Severity;
 use crate::model::{Effort, Provider, Traits};
+use crate::repo::folders_above;
 use crate::secret::is_secret_variable;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -192,7 +193,9 @@ impl Globs {
     }
 
     pub fn is_match(&self, path: &str) -> bool {
-        self.0.matched_path_or_any_parents(path, false).is_ignore()
+        // As in git, nothing is taken back from a folder that is matched.
+        let mut parts = folders_above(path).skip(1).map(|folder| (folder, true)).chain([(path, false)]);
+        !self.0.is_empty() && parts.any(|(path, is_folder)| self.0.matched(path, is_folder).is_ignore())
     }
 }
 

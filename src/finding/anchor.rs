@@ -3,7 +3,8 @@
 //! One mapping, from the reviewed text to any other version, serves an editor's buffer,
 //! the file on disk and a later review.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -72,11 +73,21 @@ pub struct Follower<F> {
     current: F,
     versions: HashMap<String, Option<Version>>,
     maps: HashMap<(Digest, Digest), LineMap>,
+    /// The lines that any of the fixes would write.
+    written: Arc<HashSet<u64>>,
 }
 
 impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
     pub fn new(current: F) -> Self {
-        Self { current, versions: HashMap::new(), maps: HashMap::new() }
+        Self { current, versions: HashMap::new(), maps: HashMap::new(), written: Arc::default() }
+    }
+
+    /// Those that have not been dealt with, on today's text.
+    pub fn findings<'a>(&mut self, findings: impl Iterator<Item = &'a Finding> + Clone) -> Vec<Finding> {
+        let edits = findings.clone().flat_map(|finding| &finding.fix).flat_map(|fix| &fix.edits);
+        self.written =
+            Arc::new(Version::of(edits.flat_map(|edit| &edit.replacement)).lines().iter().copied().collect());
+        findings.filter_map(|finding| self.finding(finding)).collect()
     }
 
     /// The finding on today's text, or `None` if it has been dealt with.
@@ -135,7 +146,7 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
     }
 
     fn is_applied(&mut self, edit: &Edit) -> bool {
-        let anchor = &edit.anchor;
+        let (anchor, written) = (&edit.anchor, Arc::clone(&self.written));
         let Some((version, map)) = self.map(anchor).filter(|(version, _)| **version != anchor.version) else {
             return false;
         };
@@ -143,7 +154,8 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
         let (now, old, new) = (version.lines(), anchor.hashes(), replacement.lines());
         // No diff can tell which of two copies in a row is left.
         if let Some(twice) = doubled(anchor).filter(|_| new.is_empty()) {
-            return copies(now, twice).count() < copies(anchor.version.lines(), twice).count();
+            let is_rarer = |block| copies(now, block).count() < copies(anchor.version.lines(), block).count();
+            return is_rarer(twice) && is_rarer(old);
         }
         let following = &anchor.version.lines()[anchor.lines.end..];
         // A replacement may repeat the original, or the lines after it. Whichever of the two
@@ -157,9 +169,12 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
         let only_deletes = new.is_empty() || copies(old, new).next().is_some();
         if only_deletes {
             // A fix on the next line makes one hunk with this one.
-            let has_shrunk = |hunk: &Hunk| hunk.old.len() >= hunk.new.len() + old.len();
-            let is_swallowed =
-                new.is_empty() && unfixed().is_none() && map.line(anchor.lines.start).is_err_and(has_shrunk);
+            let is_all_fixes = |hunk: &Hunk| {
+                !hunk.new.is_empty() && now[hunk.new.clone()].iter().all(|line| written.contains(line))
+            };
+            let is_swallowed = new.is_empty()
+                && unfixed().is_none()
+                && map.line(anchor.lines.start).is_err_and(is_all_fixes);
             is_swallowed || window.len() == new.len() && fixed_at(window.start)
         } else {
             (window.start.saturating_sub(new.len() - 1)..window.end).any(fixed_at)

@@ -188,10 +188,12 @@ impl Ledger {
         self.rounds.last().is_some_and(|round| round.blockers.iter().any(|blocker| blocker.id == id))
     }
 
-    /// Whether a blocker has been confirmed on this very head.
+    /// Whether a blocker has been confirmed on this very head, against this base.
     fn is_judged(&self, id: &String, now: &Snapshot) -> bool {
         self.is_blocker(id)
-            && self.rounds.last().is_some_and(|round| round.head == now.head && !round.unjudged.contains(id))
+            && self.rounds.last().is_some_and(|round| {
+                (&*round.head, &*round.base) == (&now.head, now.base()) && !round.unjudged.contains(id)
+            })
     }
 }
 

@@ -60,7 +60,7 @@ impl Document {
     /// Learns whether its file holds the same text. An editor may bring unsaved text back from its last run.
     pub(super) fn compare(&mut self, file: &[u8]) {
         let (text, _, is_legacy) = encoding_rs::UTF_8.decode(file);
-        self.is_legacy = is_legacy;
+        self.is_legacy = is_legacy && !String::from_utf8_lossy(self.layout.bytes()).contains('\u{fffd}');
         let on_disk = Layout::split(text.into_owned().into(), !self.counting.keeps_lone_cr);
         if *on_disk.version() == self.lines() || is_legacy && self.saved.is_none() {
             self.mark_saved();

@@ -137,7 +137,7 @@ impl Project {
     }
 
     /// The findings on the text that was reviewed.
-    pub(super) fn reviewed(&self) -> impl Iterator<Item = &Finding> {
+    pub(super) fn reviewed(&self) -> impl Iterator<Item = &Finding> + Clone {
         let stored = self.review.iter().flat_map(|review| &review.findings);
         self.live
             .iter()
@@ -162,7 +162,7 @@ impl Project {
             self.load(&path);
         }
         let mut follower = Follower::new(|path: &str| Some(self.document(path)?.lines()));
-        self.findings = self.reviewed().filter_map(|finding| follower.finding(finding)).collect();
+        self.findings = follower.findings(self.reviewed());
     }
 
     fn compare(&mut self, path: &str) {

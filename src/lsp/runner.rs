@@ -83,7 +83,12 @@ pub(super) fn cancel(backend: &Backend) {
 pub(super) fn after_save(backend: &Backend, uri: &Uri) {
     let mut state = backend.state();
     // A file of some other repository may be open too, and that code was never offered for review.
-    let is_ours = state.locate(uri).is_some_and(|(project, _)| project.is_folder || state.folders.is_empty());
+    let holds = |folder: &Uri| {
+        uri.to_file_path().zip(folder.to_file_path()).is_some_and(|(file, folder)| file.starts_with(folder))
+    };
+    let is_ours = state.locate(uri).is_some_and(|(project, _)| {
+        project.is_folder || state.folders.is_empty() || state.folders.iter().any(holds)
+    });
     let is_wanted = is_ours && state.reviews_on_save();
     let Some((root, _)) = state.discover(uri).filter(|_| is_wanted) else { return };
     let save = state.saves.entry(root.clone()).or_default();

@@ -183,7 +183,7 @@ impl Endpoint {
                 learned.max_output = learned.max_output.min(asked.cap / 2);
             }
             // Past that, it is the input that has to shrink.
-            Fault::Crowded if asked.cap / 2 >= MIN_OUTPUT.max(asked.input / 2) => cap.most = asked.cap / 2,
+            Fault::Crowded if asked.cap / 2 >= 2 * MIN_OUTPUT => cap.most = asked.cap / 2,
             Fault::OutputCap if asked.cap < asked.most => cap.wanted = asked.cap * 2,
             _ => return false,
         }

@@ -111,12 +111,15 @@ impl Snapshot {
         Some(self.read(path, side)?.version().clone())
     }
 
-    /// The name that a file has now. One that the base doesn't have is known again by half of its lines.
+    /// The name that a file has now. One that the base doesn't have is known again by nearly all its lines:
+    /// files that are merely alike must not inherit findings and dismissals.
     pub fn heir<'a>(&'a self, path: &'a str, version: &Version) -> &'a str {
         if let Some(change) = self.change(path) {
             return &change.path;
         }
-        if self.base.blob(path).is_ok_and(|blob| blob.is_some()) {
+        if self.repository().root().join(path).exists()
+            || self.base.blob(path).is_ok_and(|blob| blob.is_some())
+        {
             return path;
         }
         let lines: HashSet<u64> = version.lines().iter().copied().collect();
@@ -133,7 +136,7 @@ impl Snapshot {
         };
         let newcomers =
             self.changes.iter().filter(|change| change.old.is_none() || change.renamed_from.is_some());
-        newcomers.filter_map(share).max().filter(|(percent, _)| *percent > 50).map_or(path, |(_, path)| path)
+        newcomers.filter_map(share).max().filter(|(percent, _)| *percent >= 85).map_or(path, |(_, path)| path)
     }
 
     /// Where a line of the base is now, or the point at which it was deleted.

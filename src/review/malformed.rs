@@ -34,7 +34,9 @@ impl Malformed {
         let find =
             |is_meant: &dyn Fn(&Value) -> bool| self.0[..earlier].iter().position(|(_, bad)| is_meant(bad));
         let is_placeless = |bad: &Value| !is_repeat && bad["quote"].is_null() && bad["line"].is_null();
-        if let Some(at) = find(&|bad| is_alike(bad, &report)).or_else(|| find(&is_placeless)) {
+        if let Some(at) = find(&|bad| titles_match(bad, &report) || !is_repeat && places_match(bad, &report))
+            .or_else(|| find(&is_placeless))
+        {
             self.0.remove(at);
         }
     }
@@ -44,8 +46,11 @@ fn arguments(call: &Call) -> Value {
     serde_json::from_str(&call.arguments).unwrap_or_default()
 }
 
-fn is_alike(a: &Value, b: &Value) -> bool {
+fn titles_match(a: &Value, b: &Value) -> bool {
+    a["title"].as_str().zip(b["title"].as_str()).is_some_and(|(a, b)| titles_agree(a, b))
+}
+
+fn places_match(a: &Value, b: &Value) -> bool {
     let is_same = |field: &str| !a[field].is_null() && a[field] == b[field];
-    let titles = a["title"].as_str().zip(b["title"].as_str());
-    is_same("quote") || is_same("path") && is_same("line") || titles.is_some_and(|(a, b)| titles_agree(a, b))
+    is_same("quote") || is_same("path") && is_same("line")
 }

@@ -36,7 +36,7 @@ impl Workspace {
             let original = Original::new(self.repository.read(path).ok()??);
             Some(originals.entry(path.to_owned()).or_insert(original).layout.version().clone())
         });
-        let open: Vec<Finding> = stored.iter().filter_map(|finding| follower.finding(finding)).collect();
+        let open = follower.findings(stored.iter());
         drop(follower);
         let chosen: Vec<&Finding> = match ids {
             Some(ids) => ids.iter().map(|id| pick(&open, id).and_then(fixable)).collect::<Result<_>>()?,

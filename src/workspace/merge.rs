@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::store::{Base, Saved};
 use super::{Job, Workspace};
 use crate::finding::{FileOutcome, FileStatus, Finding, Follower, Review, Source};
-use crate::repo::{Change, NewSide, Side, Snapshot};
+use crate::repo::{NewSide, Side, Snapshot};
+use crate::text::Digest;
 
 /// A finished run, and what it takes to tell what it has settled.
 pub(super) struct Merge<'a> {
@@ -22,27 +24,45 @@ type Files<'a> = HashMap<&'a str, &'a FileOutcome>;
 
 impl Workspace {
     /// The ids of the stored findings on which a run has no say: against another base, or on uncommitted code.
-    pub(super) fn beyond(&self, stored: &Review, job: &Job, snapshot: &Snapshot) -> HashSet<String> {
-        let (then, mut on_disk) = (by_path(stored), self.follower());
+    pub(super) fn beyond(&self, saved: &Saved, job: &Job, snapshot: &Snapshot) -> HashSet<String> {
+        let mut on_disk = self.follower();
         let mut in_the_run = Follower::new(|path: &str| snapshot.version(path, Side::New));
         let is_beyond = |finding: &&Finding| {
-            let has_another_base =
-                |(then, now): (&&FileOutcome, &Change)| then.base_version != now.version(Side::Old);
-            job.target.base.is_some()
-                && then
-                    .get(&*finding.cause)
-                    .zip(snapshot.change(&finding.cause))
-                    .is_some_and(has_another_base)
+            // After a rebase, one name stands for other text. It takes both to make another base.
+            let differs = |then: &Base| {
+                let now = Base::of(finding, job, snapshot);
+                then.named != now.named && then.version != now.version
+            };
+            job.target.base.is_some() && !job.fresh && saved.bases.get(&finding.id).is_some_and(differs)
                 || matches!(job.target.new, NewSide::Commit(_))
                     && in_the_run.anchor(&finding.anchor).intact().is_none()
                     && on_disk.anchor(&finding.anchor).intact().is_some()
         };
-        stored.findings.iter().filter(is_beyond).map(|finding| finding.id.clone()).collect()
+        saved.review.findings.iter().filter(is_beyond).map(|finding| finding.id.clone()).collect()
+    }
+}
+
+impl Base {
+    fn of(finding: &Finding, job: &Job, snapshot: &Snapshot) -> Self {
+        Self {
+            named: job.target.base.clone(),
+            version: snapshot.version(&finding.cause, Side::Old).map(|it| it.digest()),
+        }
     }
 }
 
 impl Merge<'_> {
-    pub(super) fn with(&self, stored: Review) -> Review {
+    /// `inputs` stand for all that the run depended on.
+    pub(super) fn with(&self, saved: Saved, inputs: Digest) -> Saved {
+        let (fresh, review, mut bases) = (self.fresh, self.review(saved.review), saved.bases);
+        bases.extend(fresh.findings.iter().map(|it| (it.id.clone(), Base::of(it, self.job, self.snapshot))));
+        bases.retain(|id, _| review.findings.iter().any(|finding| finding.id == *id));
+        let shown = review.findings.iter().filter(|finding| !self.dismissed.contains(&finding.id));
+        let is_exact = fresh.is_complete() && shown.eq(&fresh.findings) && review.files == fresh.files;
+        Saved { review, inputs: is_exact.then_some(inputs), bases }
+    }
+
+    fn review(&self, stored: Review) -> Review {
         let Self { fresh, job, .. } = *self;
         let now = by_path(fresh);
         let (findings, files) = (self.findings(&stored, &now), self.files(&stored, &now));

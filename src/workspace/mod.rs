@@ -79,10 +79,8 @@ impl Workspace {
     /// The stored review, moved onto today's files.
     pub fn findings(&self) -> Result<Option<Review>> {
         let mut follower = self.follower();
-        let follow = |review: Review| Review {
-            findings: review.findings.iter().filter_map(|it| follower.finding(it)).collect(),
-            ..review
-        };
+        let follow =
+            |review: Review| Review { findings: follower.findings(review.findings.iter()), ..review };
         Ok(self.stored()?.map(follow))
     }
 

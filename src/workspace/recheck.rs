@@ -65,12 +65,12 @@ impl Workspace {
             );
         }
         self.store.update_review(prepared.place.as_ref().context("the branch has changed")?, |saved| {
-            let mut review = saved?.review;
+            let Saved { mut review, bases, .. } = saved?;
             review.findings.retain(|other| other.id != finding.id);
             review.findings.extend(now.cloned());
             review.dropped.extend(dropped.cloned());
             review.sort();
-            Some(Saved { review, inputs: None })
+            Some(Saved { review, inputs: None, bases })
         })?;
         Ok(Some(match (now, dropped) {
             (Some(_), _) => format!("\"{}\" still holds.", finding.title),

@@ -53,7 +53,7 @@ impl Workspace {
         let beyond = prepared
             .saved
             .as_ref()
-            .map(|saved| self.beyond(&saved.review, &job, &prepared.snapshot))
+            .map(|saved| self.beyond(saved, &job, &prepared.snapshot))
             .unwrap_or_default();
         let unchanged = prepared.saved.as_ref().filter(|saved| {
             saved.inputs == Some(prepared.inputs) && !job.fresh && prepared.options.tests.is_none()
@@ -91,11 +91,7 @@ impl Workspace {
                     beyond: &beyond,
                 };
                 workspace.store.update_review(&place, |saved| {
-                    let merged = merge.with(saved.unwrap_or_default().review);
-                    let shown = without_dismissed(merged.clone(), &dismissed);
-                    let is_exact = fresh.is_complete()
-                        && (&shown.findings, &shown.files) == (&fresh.findings, &fresh.files);
-                    Some(Saved { review: merged, inputs: is_exact.then_some(prepared.inputs) })
+                    Some(merge.with(saved.unwrap_or_default(), prepared.inputs))
                 })
             };
             review.troubles.extend(

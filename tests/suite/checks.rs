@@ -23,6 +23,7 @@ fn a_conflict_is_found_unless_it_is_quoted() {
     assert!(alarms("guide.md", &format!("Title\n=======\n\n```\n{CONFLICT}```\n")).is_empty());
     assert!(alarms("merge.sh", &format!("cat > expected <<\\EOF\n{CONFLICT}EOF\n")).is_empty());
     assert_eq!(alarms("merge.sh", &format!("cat <<EOF\nEOF\n{CONFLICT}")), ["merge.sh:3"]);
+    assert_eq!(alarms("a.sh", &format!("read a <<< $LINE\n{CONFLICT}{CONFLICT}")), ["a.sh:2", "a.sh:7"]);
 }
 
 #[test]

@@ -164,3 +164,30 @@ fn a_fix_keeps_the_spaces_of_a_makefile_and_the_encoding_of_a_legacy_file() {
             && fs::read(sandbox.root.join("a.py")).unwrap().ends_with(b"'the'\n")
     );
 }
+
+#[test]
+fn an_edit_that_only_looks_like_a_deletion_resolves_nothing() {
+    let text =
+        "def pay(card):\n    # To debug.\n    print('card', card)\n    charge(card)\n    charge(card)\n";
+    let mut sandbox = Sandbox::branch(&BASE, &[("a.py", text)]);
+    let delete = |line, quote| {
+        Bug::new("a.py", line, quote, &format!("Line {line} is one too many")).with("replacement", "")
+    };
+    let _model = sandbox.model([delete(3, "    print('card', card)"), delete(4, "    charge(card)")]);
+    sandbox.review(&[], 1);
+    sandbox
+        .write("a.py", "def pay(card):\n    print(card)\n    charge(card)\n    # Again.\n    charge(card)\n");
+    assert_eq!(places(&sandbox.json(&["findings"], 1)).len(), 2);
+}
+
+#[test]
+fn a_dismissal_does_not_pass_to_a_file_that_is_merely_alike() {
+    let mut sandbox = shelves(1, 3);
+    let model = sandbox.model([shelf_bug(0, 0)]);
+    let review = sandbox.review(&[], 1);
+    sandbox.run(&["dismiss", review["findings"][0]["id"].as_str().unwrap()], 0);
+    sandbox.git(&["checkout", "--quiet", "-b", "other", "main"]);
+    sandbox.write("a.py", shelf(0, 3).replace("shelf_0_", "stack_"));
+    model.knows([Bug::new("a.py", 3, &shelf_line(0, 0), shelf_bug(0, 0).title())]);
+    sandbox.review(&[], 1);
+}

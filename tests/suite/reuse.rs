@@ -194,6 +194,7 @@ fn a_run_that_does_not_see_a_findings_code_leaves_it() {
         let _model = sandbox.model([hourly_fine()]);
         sandbox.review(&[], 1);
         sandbox.review(flags, 0);
+        sandbox.review(flags, 0);
         assert_eq!(places(&sandbox.json(&["findings"], 1)), ["library/loans.py:11"], "{flags:?}");
     }
 }
@@ -242,4 +243,17 @@ fn other_test_output_reopens_a_result_and_so_does_what_a_verifier_read_to_reject
         sandbox.review(&["--test-output", "../output.txt"], 1);
     }
     assert!(model.seen().contains("1 failed"));
+}
+
+#[test]
+fn a_named_base_that_has_moved_is_still_the_same_base() {
+    let mut sandbox = library();
+    let model = sandbox.model([hourly_fine()]);
+    sandbox.review(&["--base", "main"], 1);
+    sandbox.git(&["checkout", "--quiet", "main"]);
+    sandbox.commit(&[(PATH, &format!("# Loans.\n{LOANS}"))]);
+    sandbox.git(&["rebase", "--quiet", "main", "topic"]);
+    sandbox.replace(PATH, "today - due_day(loan)", "today - due_day(loan) - 1");
+    model.knows([hourly_fine().with("quote", "unnoticed")]);
+    sandbox.review(&["--base", "main"], 1);
 }

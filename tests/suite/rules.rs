@@ -211,10 +211,10 @@ fn a_rule_file_may_be_a_link_to_markdown_and_is_not_sent_from_under_a_filter() {
 
 #[test]
 fn globs_are_as_in_gitignore_and_a_repository_cannot_take_back_the_users() {
-    let files = ["made/a.py", "made/kept.py", "bin/build", "private.py"];
-    let settings = "skip = ['./made/*', '!made/kept.py', 'build/', '', '!private.py']";
+    let files = ["made/a.py", "made/kept.py", "bin/build", "private/a.py"];
+    let settings = "skip = ['./made/*', '!made/kept.py', 'build/', '', '!*.py', 'made/a.py']";
     let mut sandbox = Sandbox::branch(&[(".proofmark.toml", settings)], &files.map(|path| (path, "a = 1\n")));
-    sandbox.configure("skip = ['private.py']");
+    sandbox.configure("skip = ['private/']");
     let _model = sandbox.model([]);
     let review = sandbox.review(&[], 0);
     assert_eq!(files.map(|path| status_of(&review, path)), ["skipped", "reviewed", "reviewed", "skipped"]);

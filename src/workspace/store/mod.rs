@@ -47,6 +47,17 @@ pub(super) struct Saved {
     pub review: Review,
     /// If set, a run with these inputs would give this very review.
     pub inputs: Option<Digest>,
+    /// What each finding was found against, by its id.
+    #[serde(default)]
+    pub bases: HashMap<String, Base>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Base {
+    /// What `--base` said, if it was given.
+    pub named: Option<String>,
+    /// Of the file that causes the finding.
+    pub version: Option<Digest>,
 }
 
 impl Store {
