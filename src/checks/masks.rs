@@ -48,7 +48,7 @@ static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| ascii("-----BEGIN [A-Z ]*
 static IN_ADDRESS: LazyLock<Regex> = LazyLock::new(|| ascii(r#"://[\w.%+-]*:([^\s@/"'`]{3,})@"#));
 /// A telling name and what joins it to its value. The first group is of names that can only mean a password.
 static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-    let names = r"(?:(passw(?:or)?d|passphrase|secret(?:[_-]?(?:access[_-]?)?key)?)|token|[_-](?:key|pass|pwd)|(?:api|access|private)key|bearer)";
+    let names = r"(?:(passw(?:or)?d|passphrase|db_pass|_pwd|secret(?:[_-]?(?:access[_-]?)?key)?)|token|[_-]key|(?:api|access|private)key|bearer)";
     ascii(&format!(
         r#"(?i){names}((?:[_-][a-z0-9]+){{0,2}})["'\]]{{0,2}}(?::\s?&?str\w*)?([ \t]*(?::=|=>|[:=]| )[ \t]*)"#
     ))
@@ -132,7 +132,7 @@ fn secret_value(source: &str, found: &Captures, is_code: bool) -> Option<Range<u
     // Words with spaces between them are more often a label than a password.
     let quoted = quote
         .and_then(|quote| Some(rest.split_once(quote)?.0))
-        .filter(|it| *it == word || is_assignment && has_digit(it));
+        .filter(|it| *it == word || is_assignment && has_digit(it) && it.matches(' ').count() < 5);
     let ends_line = rest[word.len()..].trim_start().chars().next().is_none_or(|next| next == '#');
     let alone = (!is_code && ends_line && !word.contains(['(', ',', ';'])).then_some(word);
     // As in a connection string or a command line.
@@ -147,8 +147,10 @@ fn secret_value(source: &str, found: &Captures, is_code: bool) -> Option<Range<u
         || ["password", "passwd", "passphrase", "secret"]
             .iter()
             .any(|name| suffix.ends_with(name.as_bytes()));
+
     let is_password = |value: &str| {
-        is_assignment && (is_named || is_mixed(value) && value.len() >= 12 && !value.contains([' ', '/']))
+        is_assignment
+            && (is_named || found.get(1).is_some() && is_mixed(value) && !value.contains([' ', '/']))
     };
     let value = literal
         .filter(|it| is_password(it) || looks_random(it))
@@ -298,6 +300,7 @@ mod tests {
             "password = read_password()",
             "token = \"identifier\"",
             "secret: String,",
+            "sort_key = \"createdAt2Desc\"",
             "secret_name = \"billing-database\"",
             "connect(password=args.newPassword2)",
             "password: \"Must not be empty\",",

@@ -43,6 +43,10 @@ pub(super) fn affinity(
             Receiver::Path("crate" | "super") => Some(Affinity::Known),
             // A method of an object literal has no owner with a name.
             Receiver::Dotted(_) | Receiver::Own if parent.is_some() => Some(Affinity::Name),
+            // An extension function is imported by its own name.
+            Receiver::Dotted(_) if to.language()?.name == "kotlin" => {
+                unqualified(from, reference, to, definition)
+            }
             Receiver::Path(module) | Receiver::Dotted(module) => through_module(from, module, to),
             Receiver::Own => None,
         };
@@ -61,7 +65,9 @@ pub(super) fn affinity(
             Some(if from.path == to.path { Affinity::Local } else { Affinity::Likely })
         }
         // It may be inherited, or in a namespace that the file opens.
-        Receiver::None => (!reference.looks_local() && knows_owner()).then_some(Affinity::Known),
+        Receiver::None => {
+            (!is_taken_for_a_local(from, reference, definition) && knows_owner()).then_some(Affinity::Known)
+        }
         Receiver::Own => Some(if knows_owner() { Affinity::Known } else { Affinity::Name }),
         Receiver::Path(name) | Receiver::Dotted(name) if name == owner => {
             Some(if from.path == to.path { Affinity::Local } else { Affinity::Plain })
@@ -81,20 +87,33 @@ fn unqualified(from: &File, reference: &Reference, to: &File, definition: &Defin
         || from.imports().filter(|(_, it)| it.contains('*')).find_map(|(_, it)| imported(it, &to.path));
     match from.language()?.reach {
         Reach::Folder if is_neighbour => Some(Affinity::Plain),
-        _ if reference.looks_local() && definition.kind != Kind::Type => None,
+        _ if reference.is_macro => Some(Affinity::Known),
+        _ if is_taken_for_a_local(from, reference, definition) && definition.kind != Kind::Type => None,
         Reach::Everything if is_imported(from, &to.path) || is_neighbour => Some(Affinity::Likely),
         Reach::Everything => Some(Affinity::Known),
         Reach::Imports | Reach::Folder => by_wildcard().map(|_| Affinity::Known),
     }
 }
 
+/// Ruby calls with no parentheses, and C hands functions on by name.
+fn is_taken_for_a_local(from: &File, reference: &Reference, definition: &Definition) -> bool {
+    let needs_no_import = from.language().is_some_and(|it| it.reach == Reach::Everything);
+    reference.looks_local()
+        && !(needs_no_import && definition.kind == Kind::Function && reference.name.contains('_'))
+}
+
 fn through_module(from: &File, module: &str, to: &File) -> Option<Affinity> {
     let is_named = path_words(&to.path).rev().take(2).any(|word| word == module);
-    let by_import = from.import_of(module).and_then(|(_, statement)| imported(statement, &to.path));
+    let statement = from.import_of(module).map(|(_, statement)| statement);
+    // Go's standard packages are the ones with no host in their path.
+    if from.language()?.name == "go" && statement.is_some_and(|it| it.contains(&format!("\"{module}\""))) {
+        return None;
+    }
+    let by_import = statement.filter(|it| !module.starts_with(char::is_uppercase) || it.contains("* as"));
     if is_named {
         Some(Affinity::Plain)
     } else {
-        by_import.filter(|_| !module.starts_with(char::is_uppercase)).map(|it| it.min(Affinity::Known))
+        imported(by_import?, &to.path).map(|it| it.min(Affinity::Known))
     }
 }
 
@@ -124,7 +143,7 @@ fn member(from: &File, reference: &Reference, value: &str, to: &File, owner: &st
 }
 
 /// Whether an import statement may bring something from `path`.
-fn imported(statement: &str, path: &str) -> Option<Affinity> {
+pub(super) fn imported(statement: &str, path: &str) -> Option<Affinity> {
     let mut words = path_words(path).rev();
     let is_relative = || {
         ["from .", "'.", "\".", "crate::", "super::", "self::", "@/", "~/"]
@@ -133,11 +152,15 @@ fn imported(statement: &str, path: &str) -> Option<Affinity> {
     };
     if words.next().is_some_and(|last| has(statement, last)) {
         Some(Affinity::Plain)
-    } else if words.any(|word| statement.contains(word)) {
+    } else if words.any(|word| {
+        statement.contains(word) || word.contains('-') && statement.contains(&word.replace('-', "_"))
+    }) {
         Some(Affinity::Likely)
     } else {
         // A module of this repository may hand on what another defines.
-        is_relative().then_some(Affinity::Known)
+        // So may one of its packages or crates, under a name that no path shows.
+        let may_be_ours = statement.contains('@') || statement.contains("::") && !statement.contains("std::");
+        is_relative().then_some(Affinity::Known).or(may_be_ours.then_some(Affinity::File))
     }
 }
 

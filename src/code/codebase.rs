@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Language, Outline, occurrences};
+use super::{Language, Outline, occurrences, words};
 use crate::text::{Lines, Text};
 
 pub trait Codebase: Sync {
@@ -41,6 +41,18 @@ impl File {
 
     pub fn import_of(&self, name: &str) -> Option<(&Lines, &str)> {
         self.imports().find(|(_, statement)| occurrences(statement, name).next().is_some())
+    }
+
+    /// Each name that is imported `as` another, with that other.
+    pub(super) fn aliases(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.imports().flat_map(|(_, statement)| {
+            let pair =
+                |(at, _)| Some((words(&statement[..at]).last()?.1, words(&statement[at + 4..]).next()?.1));
+            statement
+                .match_indices(" as ")
+                .filter(|(at, _)| !statement[..*at].ends_with('*'))
+                .filter_map(pair)
+        })
     }
 
     pub fn is_import(&self, line: usize) -> bool {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::affinity::{Affinity, affinity, is_imported};
+use super::affinity::{Affinity, affinity, imported, is_imported};
 use super::codebase::{distance, folder, is_test_path, path_words};
 use super::mentions::{Look, Mention, Mentions};
 use super::{Codebase, Definition, File, Kind, Language, Receiver, Reference, Symbol, occurrences};
@@ -43,7 +43,7 @@ impl<C: Codebase> Index<'_, C> {
 
     /// What a reference in `from` may mean, the likeliest first.
     pub fn definitions(&self, from: &File, reference: &Reference) -> Vec<(Affinity, Symbol)> {
-        let floor = if is_common(reference) { Affinity::Likely } else { Affinity::Name };
+        let floor = if is_common(reference) { Affinity::Likely } else { self.floor(reference.name, 3) };
         let mut found: Vec<(Affinity, Symbol)> = Vec::new();
         let others = std::iter::once_with(|| self.homes(from, reference))
             .flatten()
@@ -59,14 +59,70 @@ impl<C: Codebase> Index<'_, C> {
                 found.extend(affinity.map(|affinity| (affinity, symbol)));
             }
             // A declaration in a header is plain too, but the body is worth looking on for.
-            if found.iter().any(|(affinity, symbol)| *affinity >= Affinity::Plain && !is_prototype(symbol)) {
+            if found.iter().any(|(affinity, symbol)| *affinity >= Affinity::Plain && !symbol.is_declaration())
+            {
                 break;
             }
         }
         found.sort_by_key(|(affinity, symbol)| {
-            (Reverse(*affinity), reference.is_call && symbol.definition().kind == Kind::Value)
+            (
+                Reverse(*affinity),
+                reference.is_call && symbol.definition().kind == Kind::Value,
+                symbol.arity() != reference.arity,
+            )
         });
         found
+    }
+
+    /// The least affinity that is worth anything. A name alone says little once more than `most` files define it.
+    pub fn floor(&self, name: &str, most: usize) -> Affinity {
+        let homes =
+            self.mentions.of(name).iter().filter(|it| it.look == Look::Definition && !is_test_path(it.path));
+        if homes.count() > most { Affinity::File } else { Affinity::Name }
+    }
+
+    /// The other definitions that must keep in step with a function: its prototype, its interface, its implementations.
+    pub fn counterparts(&self, symbol: &Symbol) -> Vec<Symbol> {
+        let (home, Definition { name, owner, name_at, .. }) = (&symbol.file, symbol.definition());
+        let mut homes: Vec<&Mention> = self
+            .mentions
+            .of(name)
+            .iter()
+            .filter(|it| it.look != Look::Use && is_kin(&home.path, it.path))
+            .collect();
+        homes.sort_by_cached_key(|it| {
+            let knows_owner =
+                owner.as_ref().is_some_and(|owner| self.mentions.look(owner, it.path).is_some());
+            (is_test_path(it.path), !knows_owner, !is_imported(home, it.path), distance(&home.path, it.path))
+        });
+        let extends = |child: &Symbol, parent: &Symbol| {
+            let header =
+                child.parent().map(|it| it.file.text.slice(it.definition().signature.clone()).to_owned());
+            header
+                .zip(parent.definition().owner.as_ref())
+                .is_some_and(|(header, name)| occurrences(&header, name).next().is_some())
+        };
+        let is_counterpart = |other: &Symbol| {
+            let has_its_owner = other.definition().owner == *owner;
+            match home.language().map_or("", |it| it.family) {
+                _ if other.file.path == home.path
+                    && (other.definition().name_at == *name_at || has_its_owner) =>
+                {
+                    false
+                }
+                "go" => {
+                    other.is_declaration() != symbol.is_declaration()
+                        && owner.is_some()
+                        && other.definition().owner.is_some()
+                }
+                "c" if has_its_owner => other.is_declaration() != symbol.is_declaration(),
+                _ => !has_its_owner && (extends(other, symbol) || extends(symbol, other)),
+            }
+        };
+        let files = homes.into_iter().take(MAX_HOMES).filter_map(|it| self.codebase.file(it.path));
+        let namesakes =
+            files.flat_map(|file| Symbol::such_that(&file, |it| it.name == *name).collect::<Vec<_>>());
+        namesakes.filter(is_counterpart).take(3).collect()
     }
 
     /// The other files that may define what a reference means, the likeliest first.
@@ -157,6 +213,16 @@ impl<C: Codebase> Index<'_, C> {
         });
         let mut uses: Vec<Use> = Vec::new();
         for file in files.into_iter().take(most).filter_map(|it| self.codebase.file(it.path)) {
+            let leads_to = |path: &str| {
+                file.import_of(&definition.name).and_then(|(_, statement)| imported(statement, path))
+                    == Some(Affinity::Plain)
+            };
+            if definition.owner.is_none()
+                && !leads_to(&home.path)
+                && all.iter().any(|it| it.look == Look::Definition && leads_to(it.path))
+            {
+                continue;
+            }
             uses.extend(uses_in(&file, symbol).into_iter().filter(|it| file.is_test(it.line) == in_tests));
             if uses.iter().filter(|it| it.affinity >= Affinity::Likely).count() >= enough {
                 break;
@@ -172,16 +238,23 @@ fn uses_in(file: &File, symbol: &Symbol) -> Vec<Use> {
     let namesakes: Vec<Symbol> = Symbol::such_that(file, |it| it.name == definition.name).collect();
     // A removed definition comes with the text of the base, in which it alone stands.
     let is_home = std::sync::Arc::ptr_eq(&file.text, &symbol.file.text);
-    let offsets = occurrences(file.text.as_str(), &definition.name);
-    let offsets = offsets
-        .filter(|&at| file.outline.is_code(at) && namesakes.iter().all(|it| it.definition().name_at != at));
+    let aliases = file.aliases().filter(|(name, _)| *name == definition.name).map(|(_, alias)| alias);
+    let spellings = aliases.chain([definition.name.as_str()]);
+    let offsets =
+        spellings.flat_map(|word| occurrences(file.text.as_str(), word).map(move |at| (at, word))).filter(
+            |&(at, _)| file.outline.is_code(at) && namesakes.iter().all(|it| it.definition().name_at != at),
+        );
     let weigh = |reference: Reference| {
         let is_recursion =
             is_home && definition.kind == Kind::Function && definition.lines.contains(&reference.line);
-        let ours = affinity(file, &reference, &symbol.file, definition)
-            .filter(|_| !is_recursion && !file.is_import(reference.line))?;
-        let is_shadowed =
-            namesakes.iter().any(|other| affinity(file, &reference, file, other.definition()) > Some(ours));
+        let ours = affinity(file, &reference, &symbol.file, definition).filter(|it| {
+            !is_recursion
+                && !file.is_import(reference.line)
+                && (*it >= Affinity::Known || !is_common(&reference))
+        })?;
+        let is_shadowed = namesakes.iter().any(|other| {
+            !other.is_declaration() && affinity(file, &reference, file, other.definition()) > Some(ours)
+        });
         (!is_shadowed).then(|| Use {
             file: file.clone(),
             line: reference.line,
@@ -191,7 +264,7 @@ fn uses_in(file: &File, symbol: &Symbol) -> Vec<Use> {
     };
     offsets
         .take(MAX_USES_IN_A_FILE)
-        .map(|at| Reference::at(file, at, &definition.name))
+        .map(|(at, word)| Reference::at(file, at, word).unaliased(file))
         .filter_map(weigh)
         .collect()
 }
@@ -199,12 +272,6 @@ fn uses_in(file: &File, symbol: &Symbol) -> Vec<Use> {
 fn is_common(reference: &Reference) -> bool {
     matches!(reference.receiver, Receiver::Dotted(_))
         && COMMON_MEMBERS.split(' ').any(|it| it == reference.name)
-}
-
-fn is_prototype(symbol: &Symbol) -> bool {
-    symbol.definition().kind == Kind::Value
-        && symbol.file.text.slice(symbol.definition().lines.clone()).ends_with(");\n")
-        && symbol.file.language().is_some_and(|it| it.family == "c")
 }
 
 fn is_kin(a: &str, b: &str) -> bool {

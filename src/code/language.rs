@@ -1,7 +1,8 @@
 //! The languages that we parse. Each is a row here and a query file.
 //!
 //! A query marks definitions as `@function`, `@type`, `@scope` or `@value`, each with a `@name`
-//! and perhaps an `@owner`. It also marks `@import`, `@comment`, `@string`, `@attribute` (what
+//! and perhaps an `@owner`. In a constructor, a value with an owner is a field of the class.
+//! A query also marks `@import`, `@comment`, `@string`, `@attribute` (what
 //! stands above a definition and belongs to it) and `@closure` (where values are local).
 
 use std::ops::ControlFlow;

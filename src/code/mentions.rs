@@ -165,7 +165,8 @@ fn look(before: &[u8], after: &[u8]) -> Look {
     if [&b"//"[..], b"/*", b"* ", b"# "].iter().any(|mark| lead.starts_with(mark)) {
         return Look::Use;
     }
-    let is_statement = rest.ends_with(b";");
+    // A method of a TypeScript interface ends so too, after its type.
+    let is_statement = rest.ends_with(b";") && memchr::memmem::find(rest, b"): ").is_none();
     match &lead[lead.iter().rposition(|&byte| !is_word_byte(byte)).map_or(0, |at| at + 1)..] {
         b"def" | b"fn" | b"func" | b"function" | b"fun" | b"class" | b"trait" | b"interface" | b"type"
         | b"object" | b"record" | b"module" | b"define" | b"val" | b"typealias" => Look::Definition,
@@ -179,8 +180,15 @@ fn look(before: &[u8], after: &[u8]) -> Look {
         }
         b"return" | b"new" | b"await" | b"if" | b"else" | b"in" | b"struct" | b"let" | b"import" => Look::Use,
         _ if lead.ends_with(b"macro_rules!") || lead.ends_with(b"def self.") => Look::Definition,
+        _ if lead.ends_with(b".")
+            && memchr::memmem::find(lead, b"fun ").is_some()
+            && !lead.contains(&b'(') =>
+        {
+            Look::Definition
+        }
         _ if lead.starts_with(b"func (") && lead.ends_with(b")") && next == b'(' => Look::Definition,
         _ if lead.ends_with(b"exports.") || lead.ends_with(b"prototype.") => Look::Either,
+        _ if matches!(lead, b"self." | b"this.") && b"=:".contains(&next) => Look::Either,
         _ if lead.iter().any(|byte| b"=.\"'".contains(byte)) || lead.ends_with(b"->") => Look::Use,
         _ if lead.contains(&b'(') && !lead.starts_with(b"pub(") || lead.ends_with(b",") => Look::Use,
         _ if lead.ends_with(b"::") && line[0].is_ascii_whitespace() => Look::Use,

@@ -46,6 +46,13 @@ pub enum Kind {
     Value,
 }
 
+impl Definition {
+    pub fn is_constructor(&self) -> bool {
+        let is_named_so = ["__init__", "constructor", "initialize", "__construct"].contains(&&*self.name);
+        self.kind == Kind::Function && (is_named_so || self.owner.as_ref() == Some(&self.name))
+    }
+}
+
 /// A definition, or a closure if there is none, with its bytes.
 type Span = (Range<usize>, Option<Definition>);
 
@@ -153,7 +160,16 @@ impl Outline {
             let (_, parent, is_local) = open.last().copied().unwrap_or_default();
             match definition {
                 None => open.push((bytes.end, parent, true)),
-                Some(definition) if definition.kind == Kind::Value && is_local => {}
+                Some(definition) if definition.kind == Kind::Value && is_local => {
+                    let constructor = parent.map(|at| &self.definitions[at]).filter(|it| it.is_constructor());
+                    if let Some(constructor) = constructor.filter(|_| definition.owner.is_some()) {
+                        self.definitions.push(Definition {
+                            parent,
+                            owner: constructor.owner.clone(),
+                            ..definition
+                        });
+                    }
+                }
                 Some(mut definition) => {
                     let floor = self.definitions.last().map_or(0, |before| before.lines.start);
                     while let Some(&first) =

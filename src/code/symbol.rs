@@ -1,9 +1,8 @@
 //! A definition together with its file.
 
 use super::codebase::folder;
-use super::{Definition, File, Kind};
-
-const CONSTRUCTORS: [&str; 4] = ["__init__", "constructor", "initialize", "__construct"];
+use super::reference::arity;
+use super::{Definition, File, Kind, Reference};
 
 #[derive(Debug, Clone)]
 pub struct Symbol {
@@ -66,15 +65,33 @@ impl Symbol {
 
     /// What its callers name: a constructor's class, or else itself.
     pub fn as_called(&self) -> Self {
-        let Definition { name, owner, .. } = self.definition();
+        let definition = self.definition();
+        let is_its_class = |parent: &Self| definition.owner.as_ref() == Some(&parent.definition().name);
         self.parent()
-            .filter(|_| CONSTRUCTORS.contains(&&**name) || owner.as_ref() == Some(name))
+            .filter(|parent| definition.is_constructor() && is_its_class(parent))
             .unwrap_or_else(|| self.clone())
     }
 
+    /// A function whose body is elsewhere: a prototype in C, or a method of a Go interface.
+    pub fn is_declaration(&self) -> bool {
+        let text = self.file.text.slice(self.definition().signature.start..self.definition().lines.end);
+        match (self.file.language().map_or("", |it| it.family), self.definition().kind) {
+            ("c", Kind::Value) => text.contains('(') && text.ends_with(";\n") && !text.contains(" = "),
+            ("go", Kind::Function) => !text.starts_with("func"),
+            _ => false,
+        }
+    }
+
+    /// How many parameters it has.
+    pub(super) fn arity(&self) -> Option<usize> {
+        arity(&self.file.text.as_str()[self.definition().name_at + self.definition().name.len()..])
+    }
+
     /// What runs when it is called: a class's constructor, if it has one.
-    pub fn constructor(&self) -> Option<Self> {
+    pub fn constructor(&self, call: &Reference) -> Option<Self> {
         let is_member = |it: &Definition| it.parent == Some(self.at) && it.kind == Kind::Function;
-        Self::such_that(&self.file, is_member).find(|member| member.as_called().at == self.at)
+        Self::such_that(&self.file, is_member)
+            .filter(|member| member.as_called().at == self.at)
+            .min_by_key(|it| it.arity() != call.arity)
     }
 }

@@ -43,17 +43,10 @@ impl Excerpt {
     }
 
     /// The decorators and attributes right above a definition, which change what it means.
-    pub(super) fn attributes(file: &FileDiff, definition: &Definition) -> Self {
+    pub(super) fn attributes(path: &Arc<str>, text: &Text, definition: &Definition) -> Self {
         let above = (definition.lines.start..definition.signature.start).rev();
-        let count = above
-            .take_while(|&line| {
-                ["@", "#["].iter().any(|mark| file.new.line(line).trim_start().starts_with(mark))
-            })
-            .count();
-        Self {
-            path: Arc::clone(&file.path),
-            lines: definition.signature.start - count..definition.signature.start,
-        }
+        let count = above.take_while(|&line| is_attribute(text.line(line))).count();
+        Self { path: Arc::clone(path), lines: definition.signature.start - count..definition.signature.start }
     }
 
     pub(super) fn text(&self, source: &Source) -> String {
@@ -182,6 +175,10 @@ pub(super) fn render(source: &Source, units: &[&Unit], related: &[&Excerpt], mar
         }
     }
     out
+}
+
+pub(super) fn is_attribute(line: &str) -> bool {
+    ["@", "#["].iter().any(|mark| line.trim_start().starts_with(mark))
 }
 
 pub(super) fn heading(path: &str, kind: &str) -> String {

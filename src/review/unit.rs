@@ -112,7 +112,10 @@ impl Unit {
         let headers = line.into_iter().flat_map(|line| outline.enclosing(line));
         let related = headers
             .flat_map(|definition| {
-                [Excerpt::attributes(file, definition), Excerpt::signature(&file.path, definition)]
+                [
+                    Excerpt::attributes(&file.path, &file.new, definition),
+                    Excerpt::signature(&file.path, definition),
+                ]
             })
             .filter(|it| !it.lines.is_empty())
             .collect();

@@ -170,3 +170,78 @@ fn related_code_can_be_left_out() {
     sandbox.review(&[], 0);
     assert!(!model.seen().contains("def fine"));
 }
+
+#[test]
+fn a_new_signature_brings_the_definitions_that_must_keep_in_step() {
+    let pairs = [
+        (
+            ("a.ts", "export interface Shelf {\n  stow(key: string): void;\n}\n"),
+            (
+                "b.ts",
+                "import { Shelf } from './a';\nclass Oak implements Shelf {\n  stow(kept: string) {}\n}\n",
+            ),
+        ),
+        (
+            ("a.py", "class Oak(Shelf):\n    def stow(self, key):\n        pass\n"),
+            ("b.py", "class Shelf:\n    def stow(self, kept):\n        pass\n"),
+        ),
+        (
+            ("a.go", "package a\n\ntype Shelf interface {\n\tStow(key int)\n}\n"),
+            ("b.go", "package a\n\nfunc (o *Oak) Stow(kept int) {}\n"),
+        ),
+        (("a.h", "int stow(int key);\n"), ("a.c", "int stow(int kept)\n{\n\treturn 0;\n}\n")),
+    ];
+    for (changed, other) in pairs {
+        assert_shows(&prompt(&[changed, other], "key", "row, key"), &["kept"], &[]);
+    }
+}
+
+#[test]
+fn fields_aliases_macros_and_overloads_are_followed() {
+    let card = "class Card:\n    def __init__(self):\n        self.holder = 7007\n";
+    let desk = "from cards import Card as Pass\n\n\ndef lend(card: Pass):\n    return 0\n";
+    assert_shows(&prompt(&[("desk.py", desk), ("cards.py", card)], "0", "card.holder"), &["7007"], &[]);
+    assert_shows(
+        &prompt(&[("cards.py", card), ("desk.py", &desk.replace('0', "Pass(8008)"))], "self)", "self, a)"),
+        &["8008"],
+        &[],
+    );
+    let cents = [
+        ("src/a.rs", "macro_rules! cents {\n    ($e:expr) => { $e * 100 };\n}\n"),
+        ("src/b.rs", "fn b() -> u32 {\n    cents!(9009)\n}\n"),
+    ];
+    assert_shows(&prompt(&cents, "100", "10"), &["9009"], &[]);
+    let fine = |parameters: &str, mark: u32| {
+        format!("  static int fine({parameters}) {{\n    return {mark};\n  }}\n")
+    };
+    let rates = format!(
+        "class Rates {{\n{}{}{}}}\n",
+        fine("", 1001),
+        fine("int a", 2002),
+        fine("int a, int b", 3003)
+    );
+    let files = [("Desk.java", "class Desk {\n  int a() {\n    return 0;\n  }\n}\n"), ("Rates.java", &rates)];
+    assert_shows(&prompt(&files, "0", "Rates.fine(1, 2)"), &["3003"], &["1001", "2002"]);
+}
+
+#[test]
+fn a_new_field_brings_those_who_make_its_type() {
+    let files = [
+        ("cards.py", "@dataclass\nclass Card:\n    days: int\n"),
+        ("desk.py", "from cards import Card\n\ncard = Card(7007)\n"),
+    ];
+    assert_shows(&prompt(&files, "int\n", "int\n    holder: str\n"), &["7007"], &[]);
+}
+
+#[test]
+fn no_lead_comes_of_a_tests_strings_an_import_or_a_body_on_one_line() {
+    let user = ("b.go", "package a\n\nimport \"strconv\"\n\nvar b = One(\"HTTP_PORT\")\n");
+    let cases = [
+        (("a_test.go", "package a\n\nvar a = \"HTTP_PORT\"\n"), "\"HTTP_PORT\"", "port"),
+        (("a.go", "package a\n\nimport (\n\t\"strconv\"\n)\n"), "strconv", "fmt"),
+        (("a.go", "package a\n\nfunc One(a string) int { return 1 }\n"), "return 1", "return 2"),
+    ];
+    for (file, old, new) in cases {
+        assert_shows(&prompt(&[file, user], old, new), &[], &["<leads"]);
+    }
+}

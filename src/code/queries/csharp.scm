@@ -8,6 +8,7 @@
 (record_declaration name: (_) @name) @type
 (delegate_declaration name: (_) @name) @type
 (field_declaration (variable_declaration (variable_declarator name: (_) @name))) @value
+(record_declaration (parameter_list (parameter name: (_) @name) @value))
 (enum_member_declaration name: (_) @name) @value
 (using_directive) @import
 (comment) @comment

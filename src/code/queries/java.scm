@@ -6,6 +6,7 @@
 (record_declaration name: (_) @name) @type
 (annotation_type_declaration name: (_) @name) @type
 (field_declaration declarator: (variable_declarator name: (_) @name)) @value
+(constant_declaration declarator: (variable_declarator name: (_) @name)) @value
 (enum_constant name: (_) @name) @value
 (import_declaration) @import
 [(line_comment) (block_comment)] @comment

@@ -10,3 +10,4 @@
 (namespace_use_declaration) @import
 (comment) @comment
 [(string_content) (nowdoc_string)] @string
+(property_promotion_parameter visibility: (_) @owner name: (_) @name) @value

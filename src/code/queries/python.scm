@@ -5,3 +5,5 @@
 (decorator) @attribute
 (comment) @comment
 (string_content) @string
+((assignment left: (attribute object: (identifier) @owner attribute: (_) @name)) @value
+  (#eq? @owner "self"))

@@ -9,3 +9,6 @@
 (internal_module name: (_) @name) @scope
 (public_field_definition name: (_) @name) @value
 (property_signature name: (_) @name) @value
+(enum_body name: (_) @name @value)
+(enum_assignment name: (_) @name) @value
+(required_parameter (accessibility_modifier) @owner pattern: (identifier) @name) @value

@@ -81,7 +81,12 @@ impl<'a> Ties<'a> {
         references.sort_by_key(|it| !it.is_call);
         let mut seen = HashSet::new();
         references.retain(|it| seen.insert((it.name, it.receiver)));
-        Self { file, references, subjects: Subject::all_of(source, unit, file), keys: keys::dropped(unit) }
+        Self {
+            file,
+            references,
+            subjects: Subject::all_of(source, unit, file),
+            keys: keys::dropped(unit, file),
+        }
     }
 }
 
@@ -186,7 +191,7 @@ impl Share<'_> {
             *affinity == best || best <= Affinity::Likely && *affinity >= Affinity::File
         });
         found.truncate(if best >= Affinity::Plain { 2 } else { 3 });
-        let constructor = found[0].1.constructor().filter(|_| reference.is_call);
+        let constructor = found[0].1.constructor(reference).filter(|_| reference.is_call);
         let rank = |(at, (_, symbol)): (usize, (Affinity, Symbol))| {
             (is_sure && at == 0 && (reference.is_call || symbol.definition().kind != Kind::Type), symbol)
         };
@@ -199,7 +204,16 @@ impl Share<'_> {
             self.index.uses(&subject.symbol, in_tests, MAX_BROKEN_USES, if in_tests { 2 } else { 8 })
         };
         let (uses, tests) = (find(false), find(true));
-        let floor = if subject.fate == Fate::Removed { Affinity::Known } else { Affinity::File };
+        let (name, home) = (&subject.symbol.definition().name, self.unit.file.path.clone());
+        let floor = match subject.fate {
+            _ if self.index.floor(name, usize::from(subject.fate != Fate::Removed)) == Affinity::Name
+                && is_telling(name) =>
+            {
+                Affinity::Name
+            }
+            Fate::Removed => Affinity::Known,
+            _ => Affinity::File,
+        };
         let likely = |uses: &[Use], most| {
             uses.iter()
                 .filter(|it| !self.is_added(it) && it.affinity >= floor)
@@ -209,7 +223,9 @@ impl Share<'_> {
         };
         let mut chosen = [likely(&uses, MAX_BROKEN_USES), likely(&tests, 2)].concat();
         chosen.retain(|it| self.take_use(subject, it, 0));
-        let (name, home) = (&subject.symbol.definition().name, self.unit.path());
+        for counterpart in self.index.counterparts(&subject.symbol) {
+            self.take(heading(&counterpart));
+        }
         let what = if subject.fate == Fate::Removed { "is gone from" } else { "has a new signature in" };
         let lead = format!("`{name}` {what} {home}, and lines that the change leaves alone may use it in");
         self.lead(&lead, chosen.into_iter().map(|it| it.file.path).collect());
@@ -218,7 +234,11 @@ impl Share<'_> {
     fn callers(&mut self, subject: &Subject, in_tests: bool) {
         let is_function = subject.symbol.definition().kind != Kind::Value;
         let enough = if in_tests || subject.fate == Fate::Added || !is_function { 1 } else { 2 };
-        let floor = if subject.fate == Fate::Added { Affinity::Likely } else { Affinity::Name };
+        let floor = if subject.fate == Fate::Added {
+            Affinity::Likely
+        } else {
+            self.index.floor(&subject.symbol.definition().name, 2)
+        };
         let uses = self.index.uses(
             &subject.symbol,
             in_tests,
@@ -226,8 +246,11 @@ impl Share<'_> {
             if in_tests { 3 } else { 4 },
         );
         // A new caller is judged in its own unit. Older ones are what an edit can break unseen.
-        let (new, old): (Vec<&Use>, Vec<&Use>) =
+        let (new, mut old): (Vec<&Use>, Vec<&Use>) =
             uses.iter().filter(|it| it.affinity >= floor).partition(|it| self.is_added(it));
+        // Two files show more ways to use it than two lines of one.
+        let mut seen = HashSet::new();
+        old.sort_by_cached_key(|it| (it.affinity < Affinity::Likely, !seen.insert(&it.file.path)));
         for found in old.into_iter().take(enough).chain(new.into_iter().take(1)) {
             self.take_use(subject, found, usize::from(is_function));
         }
@@ -304,10 +327,19 @@ impl Share<'_> {
     }
 }
 
+/// Of several words, and so unlikely to be some library's too.
+fn is_telling(name: &str) -> bool {
+    name.trim_matches('_').contains('_') || name.chars().skip(1).any(char::is_uppercase)
+}
+
 /// A definition's signature, under the first line of the type that it belongs to.
 fn heading(symbol: &Symbol) -> impl Iterator<Item = Excerpt> {
     let owner = symbol.parent().map(|parent| first_line(&symbol.file, &parent.definition().signature));
-    owner.into_iter().chain([Excerpt::signature(&symbol.file.path, symbol.definition())])
+    let (File { path, text, .. }, definition) = (&symbol.file, symbol.definition());
+    // A decorator such as `@property` changes how it is called. Other languages' attributes seldom do.
+    let is_python = symbol.file.language().is_some_and(|it| it.name == "python");
+    let decorators = is_python.then(|| Excerpt::attributes(path, text, definition));
+    owner.into_iter().chain(decorators).chain([Excerpt::signature(path, definition)])
 }
 
 /// A use to the end of its arguments and `after` lines more, under the first line of the function that holds it.
@@ -316,10 +348,13 @@ fn call_site(found: &Use, after: usize) -> impl Iterator<Item = Excerpt> {
     let Use { file, line, .. } = found;
     let holder = file.outline.enclosing(*line).next();
     let limit = holder.map_or(file.text.len(), |it| it.lines.end).min(line + MAX_ARGUMENT_LINES);
+    // The props of a JSX element are its arguments.
+    let (open, close) =
+        if file.text.line(*line).trim_start().starts_with('<') { ('<', '>') } else { ('(', ')') };
     let mut depth = 0;
     let closes = |at: &usize| {
         let text = file.text.line(*at);
-        depth = (depth + text.matches('(').count()).saturating_sub(text.matches(')').count());
+        depth = (depth + text.matches(open).count()).saturating_sub(text.matches(close).count());
         depth == 0
     };
     let end = ((*line..limit).find(closes).unwrap_or(*line) + 1 + after).min(limit);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::code::{Definition, File, Kind, Symbol, may_define};
 use crate::repo::Side;
+use crate::review::excerpt::is_attribute;
 use crate::review::source::Source;
 use crate::review::unit::Unit;
 use crate::text::{Lines, Row};
@@ -45,7 +46,9 @@ impl Subject {
             if it.kind == Kind::Type {
                 touches(&it.signature)
             } else {
-                changes(rows.start..rows.end + removed * usize::from(it.kind == Kind::Function))
+                let attributes =
+                    (0..rows.start).rev().take_while(|&row| is_attribute(unit.file.text(row))).count();
+                changes(rows.start - attributes..rows.end + removed * usize::from(it.kind == Kind::Function))
             }
         };
         for symbol in file.into_iter().flat_map(|file| Symbol::such_that(file, is_touched)) {
@@ -53,16 +56,35 @@ impl Subject {
             let is_new_line =
                 matches!(unit.file.rows[unit.file.row_of(Side::New, signature.start)], Row::Added { .. });
             let was_there = || unit.removed_lines().any(|line| may_define(line).any(|word| word == name));
-            let fate = match (is_new_line && !was_there(), touches(signature) && *kind == Kind::Function) {
+            let keeps_its_header = || {
+                let now = header(symbol.file.text.line(signature.start));
+                signature.len() == 1 && unit.removed_lines().any(|line| header(line) == now)
+            };
+            let fate = match (
+                is_new_line && !was_there(),
+                touches(signature)
+                    && (*kind == Kind::Function || symbol.is_declaration())
+                    && !keeps_its_header(),
+            ) {
                 (true, _) => Fate::Added,
                 (_, true) => Fate::Resigned,
                 _ => Fate::Edited,
             };
             if !symbol.file.is_test(signature.start) || fate == Fate::Resigned {
+                // A new field or variant matters to those who make the type, or match on it.
+                let holder = symbol.parent().filter(|it| {
+                    fate == Fate::Added && *kind == Kind::Value && it.definition().kind == Kind::Type
+                });
+                subjects.extend(
+                    holder
+                        .filter(|it| !touches(&it.definition().signature))
+                        .map(|symbol| Self { symbol, fate: Fate::Edited }),
+                );
                 subjects.push(Self { symbol: symbol.as_called(), fate });
             }
         }
         subjects.sort_by_key(|subject| subject.fate);
+        subjects.dedup_by_key(|subject| (subject.fate, subject.symbol.definition().name_at));
         subjects.truncate(MAX_SUBJECTS);
         subjects
     }
@@ -70,8 +92,9 @@ impl Subject {
 
 fn removed(source: &Source, unit: &Unit, file: Option<&File>) -> Vec<Subject> {
     let definitions = file.map_or(&[][..], |file| &file.outline.definitions);
-    let is_kept =
-        |old: &Definition| definitions.iter().any(|it| it.name == old.name && it.owner == old.owner);
+    let namesakes = |all: &[Definition], of: &Definition| {
+        all.iter().filter(|it| (&it.name, &it.owner) == (&of.name, &of.owner)).count()
+    };
     // The base is parsed only if a removed line may have defined something that no added line does.
     let is_written_again = |name: &str| {
         definitions.iter().any(|it| it.name == name && unit.changes(Side::New, it.signature.start))
@@ -80,8 +103,22 @@ fn removed(source: &Source, unit: &Unit, file: Option<&File>) -> Vec<Subject> {
     let Some(old) = is_suspect.then(|| source.parsed(unit.path(), Side::Old)).flatten() else {
         return Vec::new();
     };
-    let is_gone = |it: &Definition| unit.changes(Side::Old, it.signature.start) && !is_kept(it);
-    Symbol::such_that(&old, is_gone)
-        .map(|symbol| Subject { symbol: symbol.as_called(), fate: Fate::Removed })
-        .collect()
+    let is_gone = |it: &Definition| {
+        unit.changes(Side::Old, it.signature.start)
+            && namesakes(definitions, it) < namesakes(&old.outline.definitions, it)
+    };
+    let subject = |symbol: Symbol| {
+        // Without one constructor or overload, the name still stands, and takes other arguments.
+        let symbol = symbol.as_called();
+        let fate =
+            if namesakes(definitions, symbol.definition()) > 0 { Fate::Resigned } else { Fate::Removed };
+        Subject { symbol, fate }
+    };
+    Symbol::such_that(&old, is_gone).map(subject).collect()
+}
+
+/// A function's line up to its body, however it is spaced.
+fn header(line: &str) -> String {
+    let body = line.find(')').and_then(|at| Some(at + line[at..].find(['{', '='])?));
+    line[..body.unwrap_or(line.len())].split_whitespace().collect()
 }
