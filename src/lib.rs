@@ -14,6 +14,7 @@ pub mod github;
 pub mod lsp;
 pub mod model;
 pub mod net;
+pub mod paths;
 pub mod repo;
 pub mod report;
 pub mod review;

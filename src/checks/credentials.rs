@@ -4,7 +4,8 @@ use super::Alarm;
 use super::masks::sightings;
 use crate::code::is_test_path;
 use crate::finding::Category;
-use crate::repo::{Change, split};
+use crate::paths::split;
+use crate::repo::Change;
 
 /// On a fake key's line, or the one above it.
 const ALLOW: &str = "proofmark:allow-secret";

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use super::Alarm;
 use crate::code::{Codebase, Definition, Import, Kind, Language, Mentions, Module, Wanted};
 use crate::finding::Category;
-use crate::repo::{Change, is_within, join, split};
+use crate::paths::{folder, is_within, join, split};
+use crate::repo::Change;
 use crate::text::{Hunk, indentation, overlap};
 
 /// A changed module, and the names that mean something else now.
@@ -177,7 +178,7 @@ impl Listing<'_> {
                 .any(|file| file.starts_with(&start) && (kind.ends_with('.') || file.len() == start.len()))
         });
         let is_namespace =
-            was.ends_with("__init__.py") && holds(split(was).0) || holds(was.trim_end_matches(".py"));
+            was.ends_with("__init__.py") && holds(folder(was)) || holds(was.trim_end_matches(".py"));
         let is_handed_on = codebase
             .text(&join(package, "__init__.py"))
             .filter(|_| link.path != join(package, "__init__.py"))

@@ -1,8 +1,9 @@
 //! How likely a reference is to mean a definition of the same name, judged without types.
 
-use super::codebase::{folder, path_words};
+use super::codebase::path_words;
 use super::language::Reach;
 use super::{Definition, File, Kind, Receiver, Reference, occurrences};
+use crate::paths::folder;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Affinity {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Language, Outline, occurrences, words};
+use crate::paths::folder;
 use crate::text::{Lines, Text};
 
 pub trait Codebase: Sync {
@@ -77,10 +78,6 @@ pub fn is_test_path(path: &str) -> bool {
 pub(super) fn path_words(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     let parts = path.rsplit_once('.').map_or(path, |(stem, _)| stem).split('/');
     parts.filter(|part| !matches!(*part, "src" | "lib" | "mod" | "index" | "__init__"))
-}
-
-pub(super) fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// How many folders up and down it is from one file to another.

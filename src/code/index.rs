@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use super::affinity::{Affinity, affinity, imported, is_imported};
-use super::codebase::{distance, folder, is_test_path, path_words};
+use super::codebase::{distance, is_test_path, path_words};
 use super::mentions::{Look, Mention, Mentions};
 use super::{Codebase, Definition, File, Kind, Language, Receiver, Reference, Symbol, occurrences};
+use crate::paths::folder;
 
 /// Files parsed in search of one definition.
 const MAX_HOMES: usize = 4;

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::codebase::{folder, path_words};
+use super::codebase::path_words;
 use super::{Codebase, File, Language, is_word_byte, words};
+use crate::paths::folder;
 
 /// A search for hundreds of names is several times slower than one for a few, so in a large
 /// repository most are sought only in so many of the nearest files.

@@ -1,8 +1,8 @@
 //! A definition together with its file.
 
-use super::codebase::folder;
 use super::reference::arity;
 use super::{Definition, File, Kind, Reference};
+use crate::paths::folder;
 
 #[derive(Debug, Clone)]
 pub struct Symbol {

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use serde::Deserialize;
 
 use crate::code::occurrences;
-use crate::repo::{folders_above, is_within, join};
+use crate::paths::{folders_above, is_within, join};
 use crate::text::Text;
 
 #[derive(Debug, PartialEq, Deserialize)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::REPOSITORY_FILE;
 use super::checklists::{self, Applied};
-use crate::repo::{folders_above, is_within, join, split};
+use crate::paths::{folder, folders_above, is_within, join, split};
 use crate::text::{Text, clip};
 
 const RULE_FILES: [&str; 3] = ["REVIEW.md", "AGENTS.md", "CLAUDE.md"];
@@ -63,7 +63,7 @@ impl Rules {
 
 impl RuleFile {
     pub fn covers(&self, path: &str) -> bool {
-        is_within(path, split(&self.path).0)
+        is_within(path, folder(&self.path))
     }
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::finding::Severity;
 use crate::model::{Effort, Provider, Traits};
-use crate::repo::folders_above;
+use crate::paths::folders_above;
 use crate::secret::is_secret_variable;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Side, Snapshot, folders_above};
+use super::{Side, Snapshot};
+use crate::paths::folders_above;
 use crate::text::Text;
 
 impl Snapshot {

@@ -6,9 +6,10 @@ use anyhow::Result;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::Repository;
 use super::listing::Entries;
 use super::snapshot::Tree;
-use super::{Repository, folders_above, join, split};
+use crate::paths::{folders_above, join, split};
 use crate::text::Text;
 
 /// The untracked paths that would be ignored if the ignore files were the base's.

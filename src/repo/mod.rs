@@ -223,23 +223,3 @@ impl Repository {
         })
     }
 }
-
-/// Whether `path` is `folder` or lies under it. The empty folder is the root.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty()
-        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// A path's folder and file name.
-pub fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
-}
-
-/// The folders above `path`, from the root down.
-pub fn folders_above(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    std::iter::once("").chain(path.match_indices('/').map(|(at, _)| &path[..at]))
-}
-
-pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
-}

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::{Change, split};
+use super::Change;
+use crate::paths::split;
 use crate::text::Text;
 
 /// A line that so many deleted files hold, such as a licence header, identifies none of them.

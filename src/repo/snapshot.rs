@@ -11,7 +11,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::git::{self, Objects};
-use super::{Change, MAX_FILE_BYTES, NewSide, Repository, Target, is_within};
+use super::{Change, MAX_FILE_BYTES, NewSide, Repository, Target};
+use crate::paths::is_within;
 use crate::text::{Digest, LineMap, Lines, Text, Version};
 
 #[derive(

@@ -9,7 +9,8 @@ use super::source::Source;
 use crate::checks::{self, Alarm};
 use crate::config::steers_review;
 use crate::finding::{self, FileOutcome, FileStatus, Finding, Severity};
-use crate::repo::{Change, Side, Unreadable, split};
+use crate::paths::{folder, split};
+use crate::repo::{Change, Side, Unreadable};
 use crate::text::Text;
 
 /// Longer than a line of prose or an inline image, shorter than a bundle.
@@ -114,7 +115,7 @@ fn reason_to_skip(source: &Source, options: &Options, change: &Change) -> Option
 }
 
 pub(super) fn is_vendored(path: &str) -> bool {
-    split(path).0.split('/').any(|folder| VENDORED.contains(&folder))
+    folder(path).split('/').any(|name| VENDORED.contains(&name))
 }
 
 fn has_generated_header(source: &Source, change: &Change) -> bool {

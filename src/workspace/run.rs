@@ -10,7 +10,8 @@ use super::store::{Place, Saved};
 use super::{Testing, Workspace, without_dismissed};
 use crate::config::{Config, Rules};
 use crate::finding::{Dismissal, Dropped, Review, Spend};
-use crate::repo::{NewSide, Side, Snapshot, Target, is_within};
+use crate::paths::is_within;
+use crate::repo::{NewSide, Side, Snapshot, Target};
 use crate::review::{self, Carry, Earlier, Event, Events, Options, Preview, blocking};
 use crate::text::{Digest, Text};
 

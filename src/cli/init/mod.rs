@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Exit, output};
 use crate::config::{Checklist, REPOSITORY_FILE, Rules};
-use crate::repo::{Repository, folders_above};
+use crate::paths::folders_above;
+use crate::repo::Repository;
 use crate::text::Text;
 use crate::workspace::RULE_FILE;
 

@@ -1,7 +1,7 @@
 //! The modules of JavaScript and TypeScript, in both of their styles.
 
 use super::{Call, Export, Import, Module, Parameter, Signature, Syntax};
-use crate::code::codebase::folder;
+use crate::paths::follow;
 
 /// Only TypeScript checks the number of arguments.
 pub(super) fn read(root: Syntax, is_typed: bool) -> Module {
@@ -189,19 +189,8 @@ fn signature(declaration: Syntax) -> Option<Signature> {
 }
 
 pub(super) fn resolve(from: &str, importer: &str, files: &[&str]) -> Vec<String> {
-    if !from.starts_with('.') {
-        return Vec::new();
-    }
-    let mut parts: Vec<&str> = folder(importer).split_terminator('/').collect();
-    for part in from.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        match part {
-            ".." if parts.pop().is_none() => return Vec::new(),
-            ".." => {}
-            _ => parts.push(part),
-        }
-    }
+    let Some(written) = follow(importer, from).filter(|_| from.starts_with('.')) else { return Vec::new() };
     // TypeScript names a file by what it compiles to.
-    let written = parts.join("/");
     let stem = [".js", ".jsx", ".mjs", ".cjs"]
         .iter()
         .find_map(|ending| written.strip_suffix(ending))

@@ -1,7 +1,7 @@
 //! Python's modules.
 
 use super::{Call, Import, Module, Parameter, Signature, Syntax};
-use crate::code::codebase::folder;
+use crate::paths::folder;
 
 /// Ways to make names that no statement shows.
 const DYNAMIC: [&str; 7] =

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Reader, path, text};
-use crate::repo::{Side, is_within};
+use crate::paths::is_within;
+use crate::repo::Side;
 use crate::review::excerpt::{FileDiff, numbered};
 use crate::review::memory::Read;
 use crate::review::source::Source;

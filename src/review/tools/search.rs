@@ -10,7 +10,8 @@ use serde::Deserialize;
 
 use super::Reader;
 use crate::code::{File, Index, Mentions, Wanted, words};
-use crate::repo::{Side, is_within, split};
+use crate::paths::{is_within, split};
+use crate::repo::Side;
 use crate::review::excerpt::{heading, numbered};
 use crate::review::source::Source;
 use crate::text::{clip, count};
