@@ -67,6 +67,11 @@ impl RuleFile {
     }
 }
 
+/// A rule file is often a link to another. It is followed only to Markdown.
+pub fn may_be_linked(target: &str) -> bool {
+    target.rsplit('.').next() == Some("md")
+}
+
 /// Whether changing this file changes what is reviewed, or how.
 pub fn steers_review(path: &str) -> bool {
     let name = split(path).1;

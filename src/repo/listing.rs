@@ -131,9 +131,18 @@ impl Git {
 
     /// The regular files of a tree, sorted by path, with their blob ids.
     pub(super) fn files(&self, tree: &str) -> Result<Vec<(String, String)>> {
+        self.blobs(tree, b"100")
+    }
+
+    /// The same for its symbolic links, whose blobs hold their targets.
+    pub(super) fn links(&self, tree: &str) -> Result<Vec<(String, String)>> {
+        self.blobs(tree, b"120")
+    }
+
+    fn blobs(&self, tree: &str, kind: &[u8]) -> Result<Vec<(String, String)>> {
         let output = self.bytes(&["ls-tree", "-r", "-z", "--full-tree", tree])?;
         let mut files: Vec<_> = fields(&output)
-            .filter(|record| record.starts_with(b"100"))
+            .filter(|record| record.starts_with(kind))
             .filter_map(|record| {
                 let (header, path) = record.split_at(record.iter().position(|&byte| byte == b'\t')?);
                 Some((name(&path[1..]), str::from_utf8(header).ok()?.rsplit(' ').next()?.to_owned()))

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::git::{self, Objects};
 use super::{Change, MAX_FILE_BYTES, NewSide, Repository, Target};
-use crate::paths::is_within;
+use crate::paths::{follow, is_within};
 use crate::text::{Digest, LineMap, Lines, Text, Version};
 
 #[derive(
@@ -247,6 +247,16 @@ impl Tree {
 
     pub fn read(&self, path: &str) -> Result<Option<Text>> {
         Ok(self.bytes(path)?.and_then(|bytes| Text::decode(&bytes)))
+    }
+
+    /// Each symbolic link that stays inside the repository, with the path that it names.
+    pub fn links(&self) -> Result<HashMap<String, String>> {
+        let mut links = HashMap::new();
+        for (path, id) in self.repository.git.links(&self.id)? {
+            let target = git::name(&self.objects.read(&id, MAX_FILE_BYTES)?.unwrap_or_default());
+            links.extend(follow(&path, &target).map(|target| (path, target)));
+        }
+        Ok(links)
     }
 
     fn differing_on_disk(&self) -> Result<HashSet<String>> {

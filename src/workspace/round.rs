@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
 use super::{Testing, Workspace};
-use crate::config::{Config, Layer, REPOSITORY_FILE, Rules};
+use crate::config::{Config, Layer, REPOSITORY_FILE, Rules, may_be_linked};
 use crate::finding::{Review, Severity};
 use crate::github::{Draft, Ledger, Pull, Round, Terms};
 use crate::repo::Snapshot;
@@ -54,11 +54,14 @@ impl Workspace {
             std::slice::from_ref(&brief.flags),
             base.read(REPOSITORY_FILE)?.as_ref(),
         )?;
-        let rules = |snapshot: &Snapshot| {
-            Rules::load(snapshot.changes.iter().map(|it| it.path.as_str()), |path| {
-                base.read(path).ok()?.map(Arc::new)
-            })
+        let links = base.links()?;
+        let read = |path: &str| {
+            let chain = std::iter::successors(links.get(path), |link| links.get(*link));
+            let target = chain.take(links.len()).last().filter(|target| may_be_linked(target));
+            base.read(target.map_or(path, String::as_str)).ok()?.map(Arc::new)
         };
+        let rules =
+            |snapshot: &Snapshot| Rules::load(snapshot.changes.iter().map(|it| it.path.as_str()), read);
         let mut options = Options::new(&config, rules(&snapshot), !brief.checks_only)?;
         options.tests = self.tests(&brief.testing, &config, &snapshot)?;
 

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::merge::Merge;
 use super::store::{Place, Saved};
 use super::{Testing, Workspace, without_dismissed};
-use crate::config::{Config, Rules};
+use crate::config::{Config, Rules, may_be_linked};
 use crate::finding::{Dismissal, Dropped, Review, Spend};
 use crate::paths::is_within;
 use crate::repo::{NewSide, Side, Snapshot, Target};
@@ -143,10 +143,10 @@ impl Workspace {
         Ok(Prepared { snapshot, options, place, saved, dismissed, inputs })
     }
 
-    /// A rule file is often a link to another. It may lead only to Markdown that a model could read anyway.
+    /// A link may lead only to what a model could read anyway.
     fn linked_text(&self, path: &str, snapshot: &Snapshot) -> Option<Arc<Text>> {
         let target = self.repository.relative(&self.repository.root().join(path).canonicalize().ok()?)?;
-        snapshot.read(&target, Side::New).filter(|_| target.rsplit('.').next() == Some("md"))
+        snapshot.read(&target, Side::New).filter(|_| may_be_linked(&target))
     }
 
     pub(super) fn earlier(&self, prepared: &Prepared, dismissed: &[String]) -> Earlier {

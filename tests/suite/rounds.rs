@@ -390,3 +390,28 @@ fn a_thread_that_we_could_not_resolve_can_still_waive_a_bug_that_came_back() {
     round(&sandbox, &[], 0);
     assert_eq!(github.places(), [PLACE]);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_bases_rule_files_may_be_links_to_its_markdown() {
+    let mut sandbox = Sandbox::new();
+    let files =
+        [("docs/rules.md", "Linked rule.\n"), ("hidden.txt", "Other text.\n"), ("shop/a.py", "a = 1\n")];
+    sandbox.commit(&files);
+    let links = [
+        ("../docs/latest.md", "shop/REVIEW.md"),
+        ("./rules.md", "docs/latest.md"),
+        ("hidden.txt", "REVIEW.md"),
+        ("AGENTS.md", "CLAUDE.md"),
+        ("CLAUDE.md", "AGENTS.md"),
+    ];
+    for (target, link) in links {
+        std::os::unix::fs::symlink(target, sandbox.root.join(link)).unwrap();
+    }
+    sandbox.commit(&[]);
+    sandbox.git(&["checkout", "--quiet", "-b", "topic"]);
+    sandbox.commit(&[("shop/a.py", "a = 2\n")]);
+    let (_github, model) = (sandbox.github(), sandbox.model([]));
+    round(&sandbox, &[], 0);
+    assert!(model.seen().contains("Linked rule.") && !model.seen().contains("Other text."));
+}
