@@ -54,18 +54,22 @@ fn type_and_ask(client: &mut Client, when: &str) {
     });
 }
 
-/// Resident memory in kB, and CPU time in clock ticks.
-fn usage(client: &Client) -> Option<(u64, u64)> {
+/// Resident memory and the part of it that is no mapped file, in MB, and CPU time in ms.
+fn usage(client: &Client) -> Option<[u64; 3]> {
     let read = |name: &str| std::fs::read_to_string(format!("/proc/{}/{name}", client.server.id())).ok();
-    let memory = read("status")?.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse().ok()?;
-    Some((memory, read("stat")?.split(' ').skip(13).take(2).flat_map(str::parse::<u64>).sum()))
+    let size = |field| read("status")?.split(field).nth(1)?.split_whitespace().next()?.parse::<u64>().ok();
+    let ticks: u64 = read("stat")?.split(' ').skip(13).take(2).flat_map(str::parse::<u64>).sum();
+    Some([size("VmRSS:")? / 1000, size("RssAnon:")? / 1000, ticks * 10])
 }
 
 fn idle(client: &Client, what: &str) {
     let before = usage(client);
     std::thread::sleep(Duration::from_secs(5));
-    if let Some(((_, start), (memory, end))) = before.zip(usage(client)) {
-        println!("| Idle for 5 s, {what} | {} MB | {} ms of CPU |", memory / 1000, (end - start) * 10);
+    if let Some(([.., start], [resident, private, end])) = before.zip(usage(client)) {
+        println!(
+            "| Idle for 5 s, {what} | {resident} MB, {private} MB private | {} ms of CPU |",
+            end - start
+        );
     }
 }
 
@@ -79,6 +83,7 @@ fn main() {
         clients.push(Client::start(&sandbox));
         Instant::now()
     });
+    idle(&clients[0], "just started");
     clients.clear();
     sandbox.review(&[], 1);
 
@@ -87,7 +92,7 @@ fn main() {
     client.request("textDocument/hover", &json!({"textDocument": {"uri": client.uri(&shelf_path(0))}, "position": {"line": 0, "character": 0}}));
     client.expect(&shelf_path(0), shelf_bug(0, 0).title(), 3);
     type_and_ask(&mut client, "");
-    idle(&client, "before any review");
+    idle(&client, "after the typing");
 
     // A review of many batches, which are answered all through the typing.
     (1..400).for_each(|file| sandbox.write(&shelf_path(file), shelf(file, 100)));
