@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GB18030, SHIFT_JIS};
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, Position, Range, TextEdit, Uri};
 
 use crate::text::{Layout, Lines, Version};
@@ -24,6 +25,8 @@ pub(super) struct Document {
     saved: Option<Version>,
     /// The file is in an encoding that the editor reads, and in which we see only the ASCII.
     is_legacy: bool,
+    /// Which one, if it has characters of several bytes. Some of those look like ASCII to us.
+    wide: Option<&'static Encoding>,
     layout: Layout,
     counting: Counting,
 }
@@ -31,13 +34,17 @@ pub(super) struct Document {
 impl Document {
     pub(super) fn new(uri: Uri, version: Option<i32>, text: String, counting: Counting) -> Self {
         let layout = Layout::split(text.into(), !counting.keeps_lone_cr);
-        Self { uri, version, saved: None, is_legacy: false, layout, counting }
+        Self { uri, version, saved: None, is_legacy: false, wide: None, layout, counting }
     }
 
     /// As a review sees it.
     pub(super) fn text(&self) -> Cow<'_, str> {
         let text = String::from_utf8_lossy(self.layout.bytes());
-        if self.is_legacy { text.replace(|c: char| !c.is_ascii(), "\u{fffd}").into() } else { text }
+        match self.wide {
+            _ if !self.is_legacy => text,
+            Some(encoding) => String::from_utf8_lossy(&encoding.encode(&text).0).into_owned().into(),
+            None => text.replace(|c: char| !c.is_ascii(), "\u{fffd}").into(),
+        }
     }
 
     pub(super) fn lines(&self) -> Version {
@@ -61,6 +68,13 @@ impl Document {
     pub(super) fn compare(&mut self, file: &[u8]) {
         let (text, _, is_legacy) = encoding_rs::UTF_8.decode(file);
         self.is_legacy = is_legacy && !String::from_utf8_lossy(self.layout.bytes()).contains('\u{fffd}');
+        if self.is_legacy {
+            let is_as_shown = |it: &&'static Encoding| {
+                Layout::new(it.decode(file).0.into_owned()).version() == self.layout.version()
+            };
+            self.wide =
+                [SHIFT_JIS, EUC_JP, GB18030, BIG5, EUC_KR].into_iter().find(is_as_shown).or(self.wide);
+        }
         let on_disk = Layout::split(text.into_owned().into(), !self.counting.keeps_lone_cr);
         if *on_disk.version() == self.lines() || is_legacy && self.saved.is_none() {
             self.mark_saved();

@@ -128,7 +128,9 @@ impl State {
             self.projects.insert(root.to_owned(), Project::new(workspace, client_root, self.counting));
             self.catch_up();
         }
-        Some((root.to_owned(), self.projects[root].workspace.repository.relative(&path)?))
+        // A link's buffer holds its target's text, which may be a file that is never sent.
+        let file = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
+        Some((root.to_owned(), self.projects[root].workspace.repository.relative(&file)?))
     }
 
     /// The project and path of an open document.

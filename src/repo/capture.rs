@@ -93,9 +93,11 @@ impl Repository {
     /// Lays unsaved buffers over the files, except where git would ignore them.
     fn overlay(&self, entries: &mut Entries, buffers: &HashMap<String, String>, tree: &Tree) -> Result<()> {
         let mut unlisted = Vec::new();
-        for path in
-            buffers.keys().filter(|path| !path.split('/').any(|part| part.eq_ignore_ascii_case(".git")))
-        {
+        let is_of_a_file = |path: &&String| {
+            !path.split('/').any(|part| part.eq_ignore_ascii_case(".git"))
+                && !self.root().join(path).is_symlink()
+        };
+        for path in buffers.keys().filter(is_of_a_file) {
             if let Some(entry) = entries.get_mut(path) {
                 if matches!(entry.new, Source::Blob { .. } | Source::Disk) {
                     entry.new = Source::Buffer;

@@ -386,14 +386,44 @@ fn a_lone_carriage_return_ends_a_line_as_the_client_thinks() {
 
 #[test]
 fn a_legacy_encoding_that_the_editor_reads_is_no_edit() {
-    let mut sandbox = Sandbox::branch(&BASE, &[]);
-    sandbox.write("a.py", b"a = 1 / 0  # caf\xe9\n");
-    let _model = sandbox.model([Bug::new("a.py", 1, "a = 1 / 0", "Division by zero")]);
+    for (saved, shown) in
+        [(&b"caf\xe9"[..], "café"), (b"\x83e\x83X\x83g", "テスト"), (b"\xd6\xd0\xce\xc4", "中文")]
+    {
+        let mut sandbox = Sandbox::branch(&BASE, &[]);
+        sandbox.write("a.py", [b"a = 1 / 0  # ", saved, b"\n"].concat());
+        let _model = sandbox.model([Bug::new("a.py", 1, "a = 1 / 0", "Division by zero")]);
+        let mut client = Client::start(&sandbox);
+        let text = format!("a = 1 / 0  # {shown}\n");
+        let document = json!({"uri": client.uri("a.py"), "languageId": "python", "version": 1, "text": text});
+        client.notify("textDocument/didOpen", &json!({"textDocument": document}));
+        client.review();
+        assert_eq!(client.expect("a.py", "Division by zero", 1)["data"]["stale"], false, "{shown}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_buffer_of_a_link_is_its_targets() {
+    let mut sandbox = library();
+    sandbox.write(".git/info/exclude", ".env\nsettings.conf\n");
+    sandbox.write(".env", "PIN=zebra\n");
+    sandbox.git(&["checkout", "--quiet", "main"]);
+    for (target, link) in [(".env", "settings.conf"), (PATH, "loans.py")] {
+        std::os::unix::fs::symlink(target, sandbox.root.join(link)).unwrap();
+        sandbox.git(&["add", "--force", link]);
+    }
+    sandbox.commit(&[]);
+    sandbox.git(&["rebase", "--quiet", "main", "topic"]);
+    let model = sandbox.model([hourly_fine()]);
     let mut client = Client::start(&sandbox);
-    let document = json!({"uri": client.uri("a.py"), "languageId": "python", "version": 1, "text": "a = 1 / 0  # café\n"});
-    client.notify("textDocument/didOpen", &json!({"textDocument": document}));
+    for (link, text) in [("settings.conf", "PIN=zebra2\n".into()), ("loans.py", ["\n", LOANS, OWED].concat())]
+    {
+        client.open(link);
+        client.set_text(link, &text);
+    }
     client.review();
-    assert_eq!(client.expect("a.py", "Division by zero", 1)["data"]["stale"], false);
+    client.expect("loans.py", TITLE, 11);
+    assert!(!model.seen().contains("zebra"));
 }
 
 #[test]
