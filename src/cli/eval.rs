@@ -23,7 +23,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "FOLDER", requires = "aacr")]
     clones: Option<PathBuf>,
     /// Run nothing, and compare the JSON of two runs
-    #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"], conflicts_with_all = ["folders", "aacr"])]
+    #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"], conflicts_with_all = ["folders", "aacr", "format"])]
     compare: Vec<PathBuf>,
     /// Exit with 1 if a smaller share of the bugs is found, from 0 to 1
     #[arg(long, value_name = "SHARE")]

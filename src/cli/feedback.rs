@@ -78,7 +78,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     lines.extend(noisiest(&all, "By author", |it| one_line(&it.author)));
     if let Some(folder) = &arguments.cases {
         for case in Case::from_discussion(&repository, &pull, &history, &head, folder)? {
-            lines.push(format!("{} {}", if case.save()? { "Wrote" } else { "Kept" }, case.folder.display()));
+            let folder = case.folder.display();
+            lines.push(if case.save()? {
+                format!("Wrote {folder}")
+            } else {
+                format!("Kept {folder}; delete it to have it written anew")
+            });
         }
     }
     output::print(&(lines.join("\n").trim_start().to_owned() + "\n"))?;
@@ -99,8 +104,9 @@ fn record(log: &Path, pull: &str, fresh: Vec<Entry>) -> Result<Vec<Entry>> {
         }
     }
     lines.extend(fresh.iter().map(|entry| format!("{}\n", serde_json::json!(entry))));
-    let folder = std::path::absolute(log)?.parent().context("it is no file")?.to_owned();
-    std::fs::create_dir_all(&folder)?;
+    let log = log.canonicalize().or_else(|_| std::path::absolute(log))?;
+    let folder = log.parent().context("it is no file")?;
+    std::fs::create_dir_all(folder)?;
     let mut copy = tempfile::NamedTempFile::new_in(folder)?;
     copy.write_all(lines.concat().as_bytes())?;
     copy.persist(log)?;

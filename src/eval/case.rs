@@ -112,6 +112,10 @@ impl Case {
             new: NewSide::Commit(head),
             ..Target::default()
         })?;
+        ensure!(
+            !snapshot.changes.is_empty(),
+            "it changes nothing; put the files before the change in `base/`, and those that it adds or alters in `head/`"
+        );
         for place in self
             .bugs
             .iter_mut()
