@@ -152,9 +152,12 @@ fn secret_value(source: &str, found: &Captures, is_code: bool) -> Option<Range<u
         is_assignment
             && (is_named || found.get(1).is_some() && is_mixed(value) && !value.contains([' ', '/']))
     };
+    // In code, what follows a name and a space may be its type, such as `ed25519.PrivateKey`.
+    let is_qualified = word.split_once('.').is_some_and(|(_, name)| name.chars().all(char::is_alphabetic));
+    let may_be_a_type = is_code && quote.is_none() && (word.len() < 16 || is_qualified);
     let value = literal
         .filter(|it| is_password(it) || looks_random(it))
-        .or((!is_assignment && looks_random(word)).then_some(word))?;
+        .or((!is_assignment && !may_be_a_type && looks_random(word)).then_some(word))?;
     (value.len() >= 6 && !is_stand_in(value)).then_some(start..start + value.len())
 }
 
@@ -224,7 +227,7 @@ fn is_stand_in(value: &str) -> bool {
 
 fn looks_random(value: &str) -> bool {
     let plain = |c: char| c.is_ascii_alphanumeric() || "+/=_-.".contains(c);
-    value.len() >= 16
+    value.len() >= if is_mixed(value) { 12 } else { 16 }
         && value.chars().all(plain)
         && value.matches(|c: char| c.is_ascii_digit()).count() >= 2
         && distinct(value) >= 10
@@ -273,6 +276,8 @@ mod tests {
             ("a.yml", "POSTGRES_PASSWORD: @ # live", "plum-tree-row"),
             ("a.cs", "\"User Id=sa;Password=@;Encrypt=true\"", "Yw6pD3kV"),
             ("a.java", "\"jdbc:mysql://db/x?password=@&user=app\"", "Yw6pD3kV"),
+            ("Dockerfile", "ENV DB_PASSWORD @", "Vk29fjQ0zLm8"),
+            ("Dockerfile", "ENV API_TOKEN=@", "Uk29fjQ0zLm9"),
             ("a.sh", "docker run -e DB_PASSWORD=@ app", "Yw6pD3kV"),
         ];
         for (path, line, secret) in lines {
@@ -300,6 +305,7 @@ mod tests {
             "password = read_password()",
             "token = \"identifier\"",
             "secret: String,",
+            "var privateKey ed25519.PrivateKey",
             "sort_key = \"createdAt2Desc\"",
             "secret_name = \"billing-database\"",
             "connect(password=args.newPassword2)",

@@ -21,7 +21,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Environment;
-use crate::workspace::{Cell, Workspace, confine};
+use crate::workspace::{COULD_NOT_RUN, Cell, Workspace, confine};
 
 /// Reviews your branch before anyone else has to.
 #[derive(Parser)]
@@ -100,15 +100,7 @@ pub fn main() -> ExitCode {
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Feedback(arguments) => feedback::run(&arguments),
         Command::Completions { shell } => completions(shell),
-        Command::Confine(cell) => match confine(&cell) {
-            Ok(status) => {
-                return status
-                    .code()
-                    .and_then(|code| u8::try_from(code).ok())
-                    .map_or(ExitCode::FAILURE, ExitCode::from);
-            }
-            Err(error) => Err(error),
-        },
+        Command::Confine(cell) => return run_confined(&cell),
         Command::Demo(arguments) => demo::run(&arguments),
         Command::Lsp { .. } => serve(),
     };
@@ -117,6 +109,12 @@ pub fn main() -> ExitCode {
         Exit::CouldNotStart
     });
     ExitCode::from(exit as u8)
+}
+
+/// Passes on the exit status of the tests.
+fn run_confined(cell: &Cell) -> ExitCode {
+    let code = confine(cell).inspect_err(output::error).map(|status| status.code());
+    ExitCode::from(code.map_or(COULD_NOT_RUN, |code| code.and_then(|code| code.try_into().ok()).unwrap_or(1)))
 }
 
 /// The protocol needs one thread. Reviews have their own.

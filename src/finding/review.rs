@@ -24,6 +24,9 @@ pub struct Review {
     /// Trouble on this machine, which is neither stored nor published.
     #[serde(skip)]
     pub troubles: Vec<String>,
+    /// It is not of the checked-out branch, so it is not stored, and its fixes can't be applied here.
+    #[serde(skip)]
+    pub is_elsewhere: bool,
     /// Only if the user asked for a map.
     pub calls: Vec<Call>,
     pub usage: Spend,

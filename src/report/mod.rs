@@ -33,10 +33,12 @@ pub enum Age {
 pub fn headline(review: &Review, age: Age) -> String {
     let found = tally(&review.findings.iter().map(|finding| finding.severity).collect::<Vec<_>>());
     let failed = count(review.files_with(FileStatus::Failed).count(), "file");
+    let edited = review.findings.iter().filter(|finding| finding.stale).count();
     let state = if review.cancelled { "Cancelled" } else { "Incomplete" };
     match (review.is_complete(), found.is_empty()) {
         (false, true) => format!("{state}: {failed} not reviewed."),
         (false, false) => format!("{state}: {failed} not reviewed. So far: {found}."),
+        (true, false) if edited > 0 => format!("Found {found}; {edited} edited since the review."),
         (true, false) => format!("Found {found}."),
         // The files may have changed since, and findings may have been fixed or dismissed.
         (true, true) if age == Age::Stored => "No findings are open from the last review.".into(),

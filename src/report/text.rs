@@ -15,7 +15,8 @@ const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
 pub fn text(review: &Review, age: Age) -> String {
-    let mut blocks: Vec<String> = review.findings.iter().map(finding).collect();
+    let mut blocks: Vec<String> =
+        review.findings.iter().map(|it| finding(it, !review.is_elsewhere)).collect();
     if !review.summary.is_empty() {
         blocks.insert(0, wrap(&review.summary, "", ""));
     }
@@ -54,7 +55,7 @@ fn unread(review: &Review, status: FileStatus, label: &str, most: usize) -> Vec<
     by_reason(review, status).into_iter().map(group).collect()
 }
 
-fn finding(finding: &Finding) -> String {
+fn finding(finding: &Finding, can_be_fixed_here: bool) -> String {
     let level = match finding.severity {
         Severity::Blocker => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -84,7 +85,11 @@ fn finding(finding: &Finding) -> String {
         }
     }
     let fix = finding.fix.iter().map(|fix| {
-        let title = Level::HELP.secondary_title(format!("`proofmark fix {}` makes this change", finding.id));
+        let title = Level::HELP.secondary_title(if can_be_fixed_here {
+            format!("`proofmark fix {}` makes this change", finding.id)
+        } else {
+            "this change fixes it".into()
+        });
         Group::with_title(title).elements(fix.edits.iter().map(patch))
     });
     Renderer::styled().term_width(WIDTH + 40).render(&std::iter::once(main).chain(fix).collect::<Vec<_>>())

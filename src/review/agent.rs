@@ -75,8 +75,8 @@ pub(super) async fn converse<R: Role>(
             if let Some(Tests::Run(run)) =
                 engine.options.tests.as_ref().filter(|_| R::MAY_RUN_TESTS && call.name == tools::RUN_TESTS)
             {
-                *result =
-                    Some(run.clone().await.map(|output| engine.source.masker.mask("", &output).into_owned()));
+                let masked = |output: String| engine.source.masker.mask("", &output).into_owned();
+                *result = Some(run.clone().await.map(masked).map_err(masked));
                 reads.push(Read::Tests);
             }
         }

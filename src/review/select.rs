@@ -6,10 +6,12 @@ use super::docket::Docket;
 use super::engine::Outcome;
 use super::memory::Verdict;
 use super::source::Source;
-use super::{Options, Reviewer};
+use super::{Options, Reviewer, Tests};
 use crate::config::{SET_UP_A_MODEL, Settings, steers_review};
-use crate::finding::{Dropped, DroppedBy, FileOutcome, FileStatus, Finding, Review, Severity};
-use crate::text::{count, one_line};
+use crate::finding::{
+    Category, Dropped, DroppedBy, FileOutcome, FileStatus, Finding, Likeness, Review, Severity,
+};
+use crate::text::{clip, count, one_line};
 
 /// A reader takes in a few summaries. Of a change with more parts, the rest are counted.
 const MAX_SUMMARIES: usize = 4;
@@ -23,12 +25,15 @@ pub(super) fn review(
     mut outcome: Outcome,
 ) -> Review {
     let mut dropped = std::mem::take(&mut outcome.dropped);
-    let mut findings = checked;
+    let (checks, mut findings) = (checked.len(), checked);
     for case in docket.owned(|_| true) {
         let (finding, verdict) = match case.ruling.get() {
             Some(claim) => (claim.finding.clone(), claim.verdict.clone()),
             None => (Finding { verified: false, ..case.filed.clone() }, Verdict::Open(None)),
         };
+        if findings[..checks].iter().any(|check| repeats_a_credential_check(&finding, check)) {
+            continue;
+        }
         match verdict {
             Verdict::Rejected(reason) => {
                 dropped.push(Dropped::new(
@@ -89,7 +94,8 @@ pub(super) fn review(
         has_old_summary: outcome.has_old_summary,
         files: files.into_iter().map(|file| account(file, options, &outcome)).collect(),
         notes,
-        troubles: Vec::new(),
+        troubles: why_no_tests_ran(source, options).into_iter().collect(),
+        is_elsewhere: false,
         calls: outcome.calls,
         models: outcome.models,
         findings,
@@ -101,6 +107,16 @@ pub(super) fn review(
     };
     review.sort();
     review
+}
+
+/// A model sees only the mask, and can't tell which credentials the checks know by their shape.
+fn repeats_a_credential_check(finding: &Finding, check: &Finding) -> bool {
+    let title = finding.title.to_lowercase();
+    check.category == Category::Security
+        && finding.likeness(check) != Likeness::Different
+        && ["hard-cod", "hardcod", "hard cod", "committed", "credential"]
+            .iter()
+            .any(|word| title.contains(word))
 }
 
 /// Whether no limit can take a finding away again.
@@ -150,6 +166,15 @@ fn summary(parts: &mut [(usize, String)]) -> String {
         0 => shown,
         rest => format!("{shown} (The change has {}.)", count(rest, "more part")),
     }
+}
+
+/// The user asked for them, and must not take silence for a pass.
+fn why_no_tests_ran(source: &Source, options: &Options) -> Option<String> {
+    let Some(Tests::Run(run)) = &options.tests else { return None };
+    let cause = run
+        .peek()
+        .map_or(Some("no model asked for them"), |result| result.as_ref().err().map(String::as_str))?;
+    Some(format!("No tests ran: {}.", clip(&source.masker.mask("", cause), 300)))
 }
 
 fn notes(source: &Source, options: &Options) -> Vec<String> {

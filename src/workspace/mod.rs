@@ -20,7 +20,7 @@ pub use fix::Fixed;
 pub use round::{Brief, RoundOutcome};
 pub use run::Job;
 pub use teach::RULE_FILE;
-pub use testing::{Cell, Testing, confine};
+pub use testing::{COULD_NOT_RUN, Cell, Testing, confine};
 
 use crate::config::{Config, Environment, Layer, REPOSITORY_FILE};
 use crate::finding::{Dismissal, Finding, Follower, Review};

@@ -109,6 +109,7 @@ impl Workspace {
         };
         let method = options.digest();
         let mut review = self.run(Arc::clone(&snapshot), options.clone(), earlier, events, cancel).await;
+        review.is_elsewhere = true;
         review
             .notes
             .extend(before.map(|before| {

@@ -77,6 +77,7 @@ impl Workspace {
             }
             self.run(Arc::clone(&prepared.snapshot), prepared.options.clone(), earlier, events, cancel).await
         };
+        review.is_elsewhere = prepared.place.is_none();
         let is_news = unchanged.is_none_or(|saved| saved.review.head != review.head);
         if let Some(place) = prepared.place.filter(|_| is_news) {
             let (workspace, fresh) = (self.clone(), review.clone());

@@ -99,3 +99,15 @@ fn a_committed_credential_file_is_checked_here_and_never_sent() {
     assert_eq!((places(&review), status_of(&review, ".env")), (vec![".env:1".to_owned()], "skipped"));
     assert!(!(model.seen() + &review.to_string()).contains("plum"));
 }
+
+#[test]
+fn a_model_reports_the_credentials_that_the_checks_are_not_sure_of() {
+    let token = ["ghp", "_Qm3Xv8Lk2Pw9Rt5Yn1Bc7Hd4Jf6Gs0Za8Ue2"].concat();
+    let mut sandbox =
+        Sandbox::branch(&[], &[("a.py", &format!("TOKEN = '{token}'\nPASSWORD = 'plum-tree-row'\n"))]);
+    let _model = sandbox.model([
+        Bug::new("a.py", 1, "TOKEN = '[MASKED]'", "The token is hard-coded"),
+        Bug::new("a.py", 2, "PASSWORD = '[MASKED]'", "The password is hard-coded"),
+    ]);
+    assert_eq!(places(&sandbox.review(&[], 1)), ["a.py:1", "a.py:2"]);
+}

@@ -108,3 +108,40 @@ fn the_copy_has_the_bytes_and_modes_of_the_work_tree_and_no_credential_file() {
     let output = told(&mut sandbox, &["--run-tests"]).remove(0);
     assert!(output.contains("output:\n4\n") && !output.contains(".env"), "{output}");
 }
+
+#[test]
+fn the_user_hears_when_no_tests_ran() {
+    let mut sandbox = library();
+    sandbox.write(".proofmark.toml", "[tests]\ncommand = ['no-such-program']\n");
+    let model = sandbox.model([]);
+    assert!(
+        sandbox.run(&["review", "--run-tests"], 0).out.contains("No tests ran: no model asked for them.")
+    );
+    model.first([Reply::calls([("run_tests", json!({}))])]);
+    let out = sandbox.run(&["review", "--run-tests", "--fresh"], 0).out;
+    assert!(out.contains("No tests ran") && out.contains("could not run no-such-program"));
+}
+
+#[test]
+fn the_tests_and_their_copy_end_with_a_review_that_is_killed() {
+    let mut sandbox = with_script("sleep 300 & echo $! > pid.new; mv pid.new pid; wait", "");
+    let temporary = sandbox.home.join("temporary");
+    std::fs::create_dir(&temporary).unwrap();
+    sandbox.set("TMPDIR", temporary.to_str().unwrap());
+    let model = sandbox.model([]);
+    model.first([Reply::calls([("run_tests", json!({}))])]);
+    let mut review = sandbox.proofmark(&["review", "--run-tests"]).spawn().unwrap();
+    let pid = || {
+        temporary
+            .read_dir()
+            .unwrap()
+            .find_map(|it| std::fs::read_to_string(it.ok()?.path().join("code/pid")).ok())
+    };
+    eventually("the tests to start", || pid().is_some());
+    let stat = format!("/proc/{}/stat", pid().unwrap().trim());
+    review.kill().and_then(|()| review.wait()).unwrap();
+    eventually("the child to end", || {
+        std::fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z "))
+    });
+    assert_eq!(pid(), None);
+}

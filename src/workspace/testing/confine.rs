@@ -3,9 +3,12 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result};
+
+/// The exit status of a command that could not be started, as in a shell.
+pub const COULD_NOT_RUN: u8 = 127;
 
 /// A command, and the folders that concern it.
 #[derive(clap::Args)]
@@ -27,10 +30,30 @@ pub struct Cell {
 pub fn confine(cell: &Cell) -> Result<ExitStatus> {
     #[cfg(target_os = "linux")]
     linux::restrict(cell)?;
+    // Only now, so that no thread of this process is outside the sandbox.
+    #[cfg(unix)]
+    std::thread::spawn({
+        let scratch = cell.write.clone();
+        move || end_with_the_review(&scratch)
+    });
     Command::new(&cell.command[0])
         .args(&cell.command[1..])
+        .stdin(Stdio::null())
         .status()
         .with_context(|| format!("could not run {}", cell.command[0].display()))
+}
+
+/// A review that is killed can neither keep the time limit nor tidy up. Its end closes our standard input.
+#[cfg(unix)]
+fn end_with_the_review(scratch: &std::path::Path) {
+    use rustix::process::{Signal, getpid, kill_process_group};
+
+    // There is nobody left to tell of a failure.
+    std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).ok();
+    if scratch.file_name().is_some_and(|name| name.to_string_lossy().starts_with(super::SCRATCH_PREFIX)) {
+        std::fs::remove_dir_all(scratch).ok();
+    }
+    kill_process_group(getpid(), Signal::KILL).ok();
 }
 
 #[cfg(target_os = "linux")]

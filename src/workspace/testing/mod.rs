@@ -9,11 +9,11 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use futures::FutureExt;
 use tokio::process::Command;
 
-pub use confine::{Cell, confine};
+pub use confine::{COULD_NOT_RUN, Cell, confine};
 
 use super::Workspace;
 use crate::checks::is_credential_file;
@@ -23,6 +23,7 @@ use crate::repo::Snapshot;
 use crate::review::{Tests, blocking};
 use crate::text;
 
+const SCRATCH_PREFIX: &str = "proofmark-tests-";
 const TAIL_BYTES: usize = 12_000;
 /// Installed packages, which git doesn't track and the copy is lent.
 const PACKAGE_FOLDERS: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
@@ -78,7 +79,7 @@ impl Workspace {
                     workspace
                         .run_tests(snapshot, &settings)
                         .await
-                        .map_err(|error| format!("the tests could not be run: {error:#}"))
+                        .map_err(|error| format!("the command failed to start: {error:#}"))
                 };
                 Ok(Some(Tests::Run(run.boxed().shared())))
             }
@@ -86,7 +87,7 @@ impl Workspace {
     }
 
     async fn run_tests(&self, snapshot: Arc<Snapshot>, settings: &config::Tests) -> Result<String> {
-        let scratch = tempfile::TempDir::with_prefix("proofmark-tests-")?;
+        let scratch = tempfile::TempDir::with_prefix(SCRATCH_PREFIX)?;
         let (code, home) = (scratch.path().join("code"), scratch.path().join("home"));
         std::fs::create_dir(&home)?;
         let copy = code.clone();
@@ -121,11 +122,13 @@ impl Workspace {
 /// How the command ended, and the end of what it printed.
 async fn watch(mut command: Command, limit: Duration) -> Result<(String, String)> {
     let (mut reader, writer) = std::io::pipe()?;
-    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).kill_on_drop(true);
+    command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).kill_on_drop(true);
     #[cfg(unix)]
     command.process_group(0);
     let mut child = command.spawn().context("it did not start")?;
     drop(command);
+    // It closes however we end, and that tells the child to end the tests.
+    let _lifeline = child.stdin.take();
     let group = Group(child.id());
     let kept = Arc::new(Mutex::new(VecDeque::new()));
     let shared = Arc::clone(&kept);
@@ -139,14 +142,19 @@ async fn watch(mut command: Command, limit: Duration) -> Result<(String, String)
         }
     });
     let reading = tokio::spawn(reading);
-    let ending = match tokio::time::timeout(limit, child.wait()).await {
-        Ok(status) => status?.code().map_or("was killed".into(), |code| format!("ended with status {code}")),
-        Err(_) => format!("was stopped after {}", text::count(limit.as_secs().try_into()?, "second")),
-    };
+    let status = tokio::time::timeout(limit, child.wait()).await.ok().transpose()?;
     drop(group);
     // A process that has left the group may hold the pipe open for ever.
     tokio::time::timeout(Duration::from_secs(1), reading).await.ok();
     let output = tail(&String::from_utf8_lossy(kept.lock().unwrap().make_contiguous()), TAIL_BYTES);
+    let ending = match status.map(|status| status.code()) {
+        Some(Some(code)) if code == i32::from(COULD_NOT_RUN) => {
+            bail!("{}", output.lines().last().unwrap_or("a program is missing").trim_start_matches("error: "))
+        }
+        Some(Some(code)) => format!("ended with status {code}"),
+        Some(None) => "was killed".into(),
+        None => format!("was stopped after {}", text::count(limit.as_secs().try_into()?, "second")),
+    };
     Ok((ending, output))
 }
 
@@ -171,12 +179,26 @@ fn lend(folder: &Path, link: &Path) -> bool {
     return std::os::windows::fs::symlink_dir(folder, link).is_ok();
 }
 
-/// Whole lines, so that no credential is cut to a shape that the masks miss.
+/// No credential is cut to a shape that the masks miss.
 fn tail(output: &str, bytes: usize) -> String {
     let rest = &output[output.ceil_char_boundary(output.len().saturating_sub(bytes))..];
     if rest.len() == output.len() {
-        rest.into()
-    } else {
-        format!("…\n{}", rest.split_once('\n').map_or(rest, |(_, lines)| lines))
+        return rest.into();
+    }
+    let whole = rest.trim_end().find('\n').or_else(|| rest.find([' ', ','])).map_or(rest.len(), |at| at + 1);
+    let before_any_key = rest.split("-----BEGIN").next().unwrap_or_default();
+    let end_of_a_key = before_any_key.find("-----END").unwrap_or(0);
+    format!("…\n{}", &rest[whole.max(end_of_a_key)..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::tail;
+
+    #[test]
+    fn a_cut_leaves_no_part_of_a_line_word_or_key() {
+        assert_eq!(tail("first line\nsecond\n", 10), "…\nsecond\n");
+        assert_eq!(tail("{\"token\":\"abcdef\",\"failed\":1}\n", 17), "…\n\"failed\":1}\n");
+        assert_eq!(tail("-----BEGIN\nMIIE\nvQIB\n-----END\nfailed\n", 24), "…\n-----END\nfailed\n");
     }
 }
