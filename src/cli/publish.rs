@@ -1,5 +1,7 @@
 //! `proofmark publish`.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::{Exit, block_on, output};
@@ -22,7 +24,9 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     let workspace = super::workspace()?;
     let lines = block_on(async {
-        let draft = workspace.draft(arguments.pr, arguments.request_changes, &Environment::current()).await?;
+        let draft = workspace
+            .draft(arguments.pr, arguments.request_changes, &HashMap::new(), &Environment::current())
+            .await?;
         anyhow::Ok(if arguments.dry_run {
             report::preview(&draft)
         } else {

@@ -37,6 +37,18 @@ impl Anchor {
         Digest::of(self.hashes().iter().map(|hash| hash.to_le_bytes()))
     }
 
+    /// Names the few lines above it and those below, which tell it from other copies of its text.
+    pub fn surroundings(&self) -> [Option<Digest>; 2] {
+        let blank = Version::of([""]).lines()[0];
+        let name = |lines: &mut dyn Iterator<Item = &u64>| {
+            let near: Vec<_> =
+                lines.filter(|line| **line != blank).take(3).map(|it| it.to_le_bytes()).collect();
+            (!near.is_empty()).then(|| Digest::of(near))
+        };
+        let lines = self.version.lines();
+        [name(&mut lines[..self.lines.start].iter().rev()), name(&mut lines[self.lines.end..].iter())]
+    }
+
     fn hashes(&self) -> &[u64] {
         &self.version.lines()[self.lines.clone()]
     }

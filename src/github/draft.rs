@@ -5,8 +5,9 @@ use std::fmt;
 
 use anyhow::{Result, ensure};
 
+use super::fingerprint::Fingerprint;
 use super::known::Known;
-use super::marker::{Fingerprint, Round};
+use super::marker::Round;
 use super::placement::Spot;
 use super::wording::REMEMBERED_BYTES;
 use super::{History, Pull};
@@ -23,6 +24,8 @@ pub struct Terms {
     pub request_changes: bool,
     /// Some findings are dismissed or over a limit, so the review is not clean.
     pub hides_findings: bool,
+    /// Findings that have been fixed in the work tree.
+    pub mended: Vec<Finding>,
     pub round: Option<Round>,
     /// Only blockers are posted.
     pub is_muted: bool,
@@ -36,6 +39,7 @@ pub enum Hold {
     Discussed,
     Unverified,
     Stale,
+    Mended,
     Unpushed,
     Muted,
     NoRoom,
@@ -96,6 +100,8 @@ impl Draft {
                 (hold, _) => withheld.push((finding.clone(), hold.unwrap_or(Hold::Unpushed))),
             }
         }
+        let unpushed_fixes = onto_head(head, &terms.mended, &is_pushed).into_iter().flatten();
+        withheld.extend(unpushed_fixes.map(|finding| (finding, Hold::Mended)));
         findings
             .iter_mut()
             .filter(|(_, spot)| spot.is_some())
@@ -104,7 +110,7 @@ impl Draft {
 
         if let Some(round) = &mut terms.round {
             let unposted = withheld.iter().filter(|(it, hold)| {
-                matches!(hold, Hold::Discussed | Hold::Muted | Hold::Unpushed)
+                !matches!(hold, Hold::Posted | Hold::Resolved)
                     && round.blockers.iter().all(|blocker| blocker.id != it.id)
             });
             round.unposted =
@@ -214,6 +220,7 @@ impl fmt::Display for Hold {
             Self::Discussed => "people have already discussed that code",
             Self::Unverified => "unverified",
             Self::Stale => "its lines have changed since the review",
+            Self::Mended => "fixed here, and not yet on the pull request; push the fix",
             Self::Unpushed => "about code that is not on the pull request; push it and publish again",
             Self::Muted => "after so many rounds, only blockers are posted",
             Self::NoRoom => "the review is full; publish again for the rest",

@@ -4,6 +4,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Fingerprint, History, Note, Thread};
+use crate::finding::Finding;
 use crate::repo::Snapshot;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,8 +21,7 @@ const INTENDED: &str =
     "intentional(ly)?|on purpose|by design|intended|deliberate(ly)?|expected behaviou?r|won'?t ?fix";
 const DISPUTING: &str = "false (positive|alarm)|not an? (bug|issue|problem)|(you|you're|you are|finding is|comment is|that's) \
     (wrong|incorrect|mistaken)|not true|(can't|cannot|never) happens?|already handled|doesn't apply|disagree";
-const CONCEDING: &str =
-    "(good|nice) catch|you're right|agreed|will fix|(^|[.,!] |now |i've )fixed|fixed (in|it|now)";
+const CONCEDING: &str = "(good|nice) catch|you're right|agreed|will fix|(^|[.,!] |now |i've )fixed|fixed (in|it|now)|^done|intended now";
 
 impl Fate {
     /// What people say comes first, since lines also change for other reasons.
@@ -31,8 +31,12 @@ impl Fate {
             notes.iter().skip(1).filter(|it| it.is_by_a_person()).map(own_words).collect();
         let says = |phrases: &str| replies.iter().any(|reply| affirms(reply, phrases));
         let reacted = |content: &str| notes.first().is_some_and(|note| note.reactions(content) > 0);
-        let has_changed =
-            history.is_gone(&posted.id) || posted.revive(head).is_none_or(|finding| finding.stale);
+        // The line that is found may be a mere twin of one that GitHub has seen change.
+        let is_outdated = thread.is_some_and(|thread| thread.place().is_none());
+        let is_dealt_with = |it: Finding| {
+            it.stale || is_outdated && !posted.is_at_home(it.cited()) || posted.is_mended(head, it.path())
+        };
+        let has_changed = history.is_gone(&posted.id) || posted.revive(head).is_none_or(is_dealt_with);
         if says(INTENDED) && !says(CONCEDING) {
             Self::Intentional
         } else if (says(DISPUTING) || reacted("THUMBS_DOWN") || reacted("CONFUSED")) && !says(CONCEDING) {
@@ -57,7 +61,8 @@ impl Fate {
 /// Whether one of the phrases stands in a reply as whole words, with no "not" before it.
 fn affirms(reply: &str, phrases: &str) -> bool {
     let pattern =
-        Regex::new(&format!(r"((?:not|n't|no) (?:an? )?)?\b(?:{phrases})\b")).expect("the phrases are valid");
+        Regex::new(&format!(r"((?:not|n't|no) (?:an? |as |what (?:i|we|was) )?)?\b(?:{phrases})\b"))
+            .expect("the phrases are valid");
     pattern.captures_iter(reply).any(|found| found.get(1).is_none())
 }
 
@@ -84,6 +89,9 @@ mod tests {
             !affirms("this is not a false positive", DISPUTING) && !affirms("yes, this is wrong", DISPUTING)
         );
         assert!(!affirms("unexpected behavior indeed", INTENDED) && !affirms("it wasn't intended", INTENDED));
+        assert!(
+            !affirms("that's not what i intended", INTENDED) && affirms("done, works as intended", CONCEDING)
+        );
         assert!(affirms("thanks, fixed", CONCEDING) && !affirms("not fixed: that's on purpose", CONCEDING));
     }
 }

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Pull;
-use super::marker::{self, Fingerprint, Marker, Stamp};
+use super::fingerprint::Fingerprint;
+use super::marker::{self, Marker, Stamp};
 use crate::repo::Side;
 use crate::text::Lines;
 

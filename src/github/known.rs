@@ -1,10 +1,14 @@
 //! What a pull request already holds, and so must not be told again.
 
-use super::marker::{Fingerprint, Round};
+use super::fingerprint::Fingerprint;
+use super::marker::Round;
 use super::{History, Hold, Thread};
-use crate::finding::{Finding, titles_agree};
+use crate::finding::{Finding, stems, titles_agree};
 use crate::repo::Snapshot;
 use crate::text::overlap;
+
+/// How many lines an edited finding may have moved.
+const DRIFT: usize = 3;
 
 pub(super) struct Known<'a> {
     history: &'a History,
@@ -43,7 +47,7 @@ impl<'a> Known<'a> {
     pub(super) fn hold(&self, finding: &Finding) -> Option<Hold> {
         // Other words on the same code may be the same problem, unless that problem is at hand beside this one.
         let is_repeat = |(posted, _, is_at_hand): &&(Fingerprint, bool, bool)| {
-            is_same(posted, finding, self.head) || !is_at_hand && is_on_its_code(posted, finding, self.head)
+            is_same(posted, finding, self.head) || !is_at_hand && may_be_reworded(posted, finding, self.head)
         };
         if let Some((_, is_resolved, _)) =
             self.posted.iter().filter(is_repeat).min_by_key(|(_, is_resolved, _)| *is_resolved)
@@ -63,13 +67,22 @@ impl<'a> Known<'a> {
     }
 }
 
-/// The same text may stand twice in a file.
-fn is_on_its_code(posted: &Fingerprint, finding: &Finding, head: &Snapshot) -> bool {
-    let is_there = |it: Finding| it.path() == finding.path() && it.lines() == finding.lines();
-    posted.code == finding.cited().digest() && posted.revive(head).is_some_and(is_there)
+fn is_same(posted: &Fingerprint, finding: &Finding, head: &Snapshot) -> bool {
+    // Models cite more or fewer lines, and where those were edited, only the old place is known.
+    let is_there = |it: Finding| {
+        let reach = if it.stale { DRIFT } else { 0 };
+        let lines = it.lines().start.saturating_sub(reach)..it.lines().end + reach;
+        (it.path(), it.side()) == (finding.path(), finding.side()) && overlap(&lines, finding.lines())
+    };
+    posted.id == finding.id
+        || titles_agree(&posted.title, &finding.title) && posted.revive(head).is_some_and(is_there)
 }
 
-fn is_same(posted: &Fingerprint, finding: &Finding, head: &Snapshot) -> bool {
-    posted.id == finding.id
-        || titles_agree(&posted.title, &finding.title) && is_on_its_code(posted, finding, head)
+/// The same text may stand twice in a file, and a mild remark must not silence a grave one about something else.
+fn may_be_reworded(posted: &Fingerprint, finding: &Finding, head: &Snapshot) -> bool {
+    let is_there = |it: Finding| it.path() == finding.path() && it.lines() == finding.lines();
+    posted.code == finding.cited().digest()
+        && posted.is_at_home(finding.cited())
+        && (posted.severity <= finding.severity || !stems(&posted.title).is_disjoint(&stems(&finding.title)))
+        && posted.revive(head).is_some_and(is_there)
 }

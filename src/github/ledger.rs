@@ -2,16 +2,18 @@
 //!
 //! Only markers under our own login count here, since they can skip code and open the gate.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::marker::{Fingerprint, Round};
+use super::fingerprint::Fingerprint;
+use super::marker::Round;
 use super::wording::{REMEMBERED_BYTES, shown_title};
 use super::{History, Note, Pull, Terms, Thread};
-use crate::finding::{
-    Dropped, DroppedBy, FileStatus, Finding, Follower, Review, Severity, Source, titles_agree,
-};
+use crate::finding::{Dropped, DroppedBy, FileStatus, Finding, Review, Severity, Source, titles_agree};
 use crate::repo::{Side, Snapshot};
 use crate::text::Digest;
+
+/// One file would do to keep a round from being called clean. The rest are for when it leaves the change.
+const MAX_HIDDEN: usize = 10;
 
 pub struct Ledger {
     /// Oldest first.
@@ -75,18 +77,26 @@ impl Ledger {
             .filter(|round| round.base_branch == pull.facts.base.branch)
     }
 
-    /// Every known finding, on today's text. One whose lines were edited is placed by what stood `before`.
-    pub fn findings(&self, now: &Snapshot, before: Option<&Snapshot>) -> Vec<Finding> {
-        let mut follower = Follower::new(|path: &str| now.version(path, Side::New));
-        let revive = |posted: &Fingerprint| {
-            let mut finding = posted.revive(now)?;
-            let then = before.filter(|_| finding.stale).and_then(|before| posted.revive(before));
-            if let Some(anchor) = then.and_then(|then| follower.anchor(&then.anchor).nearest()) {
-                finding.anchor = anchor;
-            }
-            Some(finding)
-        };
-        self.open.iter().chain(&self.others).filter_map(revive).collect()
+    /// Places the findings whose lines have changed by what stood `before`.
+    pub fn follow(&mut self, before: &Snapshot, now: &Snapshot) {
+        self.open.iter_mut().chain(&mut self.others).for_each(|posted| posted.follow(before, now));
+    }
+
+    /// Every known finding, on today's text.
+    pub fn findings(&self, now: &Snapshot) -> Vec<Finding> {
+        self.open.iter().chain(&self.others).filter_map(|posted| posted.revive(now)).collect()
+    }
+
+    /// What a limit hid in the last round. A round that doesn't read everything may not come upon it again.
+    pub fn hidden(&self, now: &Snapshot) -> impl Iterator<Item = Dropped> {
+        let paths = self.rounds.last().into_iter().flat_map(|round| &round.hidden);
+        paths.filter_map(|path| now.change(path)).map(|change| Dropped {
+            id: String::new(),
+            title: "Findings of an earlier round".into(),
+            reason: "over a limit".into(),
+            path: change.path.clone(),
+            by: DroppedBy::Limit,
+        })
     }
 
     /// The ids of those that a verifier is to judge again, given what was reviewed `before`.
@@ -97,9 +107,10 @@ impl Ledger {
             if self.is_blocker(&it.id) {
                 return !self.is_judged(&it.id, now);
             }
-            before.is_none_or(|before| {
-                [&it.path, &it.cause].iter().any(|path| text(before, path) != text(now, path))
-            })
+            it.unverified
+                || before.is_none_or(|before| {
+                    [&it.path, &it.cause].iter().any(|path| text(before, path) != text(now, path))
+                })
         };
         self.open.iter().filter(is_doubted).map(|it| it.id.clone()).collect()
     }
@@ -114,6 +125,9 @@ impl Ledger {
         level: Severity,
         max_rounds: usize,
     ) -> Terms {
+        // A dismissal is this machine's alone, so a round elsewhere must not take that code as read.
+        let is_partial =
+            review.dropped.iter().any(|it| it.by == DroppedBy::Dismissal && !self.is_waived(&it.id));
         for (posted, login) in &self.waived {
             review.findings.retain(|finding| finding.id != posted.id);
             let reason = format!("{login} resolved its thread");
@@ -141,12 +155,13 @@ impl Ledger {
                 gone.push(earlier.id.clone());
                 continue;
             }
-            let is_told = revived.as_ref().is_some_and(|finding| !finding.stale && repeat.is_none());
+            let is_hidden = review.dropped.iter().any(|it| it.id == earlier.id);
+            let is_told =
+                revived.as_ref().is_some_and(|finding| !finding.stale && repeat.is_none() && !is_hidden);
             if self.is_blocker(&earlier.id) {
                 blockers.extend((!is_told).then(|| earlier.clone()));
                 unjudged.extend((!self.is_judged(&earlier.id, now)).then(|| earlier.id.clone()));
             }
-            let is_hidden = review.dropped.iter().any(|it| it.id == earlier.id);
             review.findings.extend(revived.filter(|_| repeat.is_none() && !is_hidden));
         }
         review.sort();
@@ -167,21 +182,28 @@ impl Ledger {
         let still_stands =
             |it: &Fingerprint| standing(it, now).is_some_and(|it| !it.stale && !is_refuted(&it, review));
         let hides_findings = review.hides_findings() || self.others.iter().any(still_stands);
+        let over_a_limit = review.dropped.iter().filter(|it| it.by == DroppedBy::Limit);
+        let hidden: BTreeSet<String> = over_a_limit.map(|it| it.path.clone()).collect();
         let round = Round {
             head: now.head.clone(),
             base: now.base().into(),
             base_branch: pull.facts.base.branch.clone(),
-            method,
+            method: if is_partial { Digest::default() } else { method },
             is_complete: review.is_complete(),
             blockers,
             unjudged,
             gone,
             closed_threads,
             unposted: Vec::new(),
+            hidden: hidden.into_iter().take(MAX_HIDDEN).collect(),
             brought_news: false,
             stepped_back: is_muted && !self.rounds.iter().any(|round| round.stepped_back),
         };
-        Terms { round: Some(round), is_muted, hides_findings, request_changes: false }
+        Terms { round: Some(round), is_muted, hides_findings, ..Terms::default() }
+    }
+
+    fn is_waived(&self, id: &str) -> bool {
+        self.waived.iter().any(|(posted, _)| posted.id == id)
     }
 
     fn is_blocker(&self, id: &str) -> bool {

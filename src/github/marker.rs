@@ -4,10 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Thread;
-use crate::finding::{Anchor, Category, Finding, Severity, Source};
-use crate::repo::{Side, Snapshot};
-use crate::text::{Digest, Lines, clip, overlap};
+use super::{Fingerprint, Thread};
+use crate::text::Digest;
 
 const OPENING: &str = "<!-- proofmark:1 ";
 const CLOSING: &str = " -->";
@@ -17,26 +15,6 @@ const CLOSING: &str = " -->";
 pub(super) enum Marker {
     Finding(Fingerprint),
     Review(Stamp),
-}
-
-/// Enough of a finding to know it again, and to put it to a verifier.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Fingerprint {
-    pub id: String,
-    pub path: String,
-    /// Where it was shown, from 0.
-    pub line: usize,
-    pub lines: usize,
-    pub side: Side,
-    /// The text of the lines that it cites.
-    pub code: Digest,
-    pub title: String,
-    pub body: String,
-    pub severity: Severity,
-    pub category: Category,
-    pub source: Source,
-    pub pre_existing: bool,
-    pub cause: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,6 +50,9 @@ pub struct Round {
     /// The threads of findings that have gone. It is we who resolve those, which waives nothing.
     #[serde(default)]
     pub closed_threads: Vec<String>,
+    /// Some of the files that have findings over a limit.
+    #[serde(default)]
+    pub hidden: Vec<String>,
     pub brought_news: bool,
     pub stepped_back: bool,
 }
@@ -105,99 +86,6 @@ pub(super) fn read(body: &str) -> Vec<Marker> {
         .rev()
         .map_while(|line| line.trim_end().strip_prefix(OPENING)?.strip_suffix(CLOSING));
     lines.filter_map(|json| serde_json::from_str(json).ok()).collect()
-}
-
-impl Fingerprint {
-    /// Of the explanation, at most `room` bytes are kept.
-    pub fn of(finding: &Finding, room: usize) -> Self {
-        let cited = finding.cited();
-        let Finding { id, title, severity, category, source, pre_existing, cause, .. } = finding.clone();
-        let (path, line, lines) = (finding.path().to_owned(), finding.anchor.lines.start, cited.lines.len());
-        let side = finding.side();
-        let body = clip(&finding.body, room).into();
-        Self {
-            id,
-            path,
-            line,
-            lines,
-            side,
-            code: cited.digest(),
-            title,
-            body,
-            severity,
-            category,
-            source,
-            pre_existing,
-            cause,
-        }
-    }
-
-    /// The finding on a later head: stale if its lines are not there, and `None` if its file is not.
-    pub fn revive(&self, snapshot: &Snapshot) -> Option<Finding> {
-        let renamed = |path: &str| snapshot.change(path).map_or(path, |change| &change.path).to_owned();
-        let own = renamed(&self.path);
-        let text = snapshot
-            .read(&own, Side::New)
-            .or_else(|| (self.side == Side::Old && snapshot.change(&own).is_some()).then(Default::default));
-        // A file that the pull request adds has no name in the base by which to follow a move.
-        let elsewhere = || {
-            let added = snapshot.changes.iter().filter(|change| text.is_none() && change.old.is_none());
-            added
-                .filter_map(|change| self.sought_in(snapshot, &change.path))
-                .min_by_key(|it| it.lines.start.abs_diff(self.line))
-        };
-        let found = self.sought_in(snapshot, &own).or_else(elsewhere);
-        let stale = found.is_none();
-        let (anchor, removed) = match found {
-            Some(cited) if self.side == Side::Old => {
-                let (path, lines) = snapshot.successor(&own, cited.lines.start);
-                (Anchor::new(path, lines, &*text?), Some(cited))
-            }
-            Some(cited) => (cited, None),
-            None => {
-                let text = text?;
-                let line = self.line.min(text.len().saturating_sub(1));
-                (Anchor::new(&own, line..(line + 1).min(text.len()), &text), None)
-            }
-        };
-        let cause = if self.cause == self.path { anchor.path.clone() } else { renamed(&self.cause) };
-        let Self { id, title, body, severity, category, source, pre_existing, .. } = self.clone();
-        Some(Finding {
-            id,
-            title,
-            body,
-            severity,
-            category,
-            source,
-            pre_existing,
-            anchor,
-            confidence: 1.0,
-            verified: true,
-            removed,
-            // The file's own text may hold a credential, so the engine cuts the snippet if it needs one.
-            snippet: String::new(),
-            cause,
-            evidence: Vec::new(),
-            also_at: Vec::new(),
-            fix: None,
-            stale,
-        })
-    }
-
-    /// The lines of a file that hold its code, nearest to where it was. Removed code must still be removed.
-    fn sought_in(&self, snapshot: &Snapshot, path: &str) -> Option<Anchor> {
-        let (text, change) = (snapshot.read(path, self.side)?, snapshot.change(path));
-        let shown_at = |lines: &Lines| match self.side {
-            Side::New => Some(lines.start),
-            Side::Old => Some(change?.hunks.iter().find(|hunk| overlap(&hunk.old, lines))?.new.start),
-        };
-        (0..=text.len().checked_sub(self.lines.max(1))?)
-            .map(|start| Anchor::new(path, start..start + self.lines, &text))
-            .filter(|anchor| anchor.digest() == self.code)
-            .filter_map(|anchor| Some((shown_at(&anchor.lines)?.abs_diff(self.line), anchor)))
-            .min_by_key(|(distance, _)| *distance)
-            .map(|(_, anchor)| anchor)
-    }
 }
 
 #[cfg(test)]

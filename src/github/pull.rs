@@ -142,7 +142,7 @@ impl Pull {
                     outcome = self.fetch(repository, name);
                 }
             }
-            outcome.with_context(|| format!("could not fetch {reference} of {}", self.remote))?;
+            outcome.with_context(|| format!("could not fetch {commit} from {}", self.remote))?;
         }
         let trusted = Some(base.sha.clone());
         let mut snapshot = repository.snapshot(&Target {

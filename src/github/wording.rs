@@ -3,7 +3,8 @@
 use reqwest::Url;
 
 use super::draft::{Draft, Hold};
-use super::marker::{Fingerprint, Marker, Round, Stamp};
+use super::fingerprint::Fingerprint;
+use super::marker::{Marker, Round, Stamp};
 use crate::finding::{Anchor, FileStatus, Finding, Severity};
 use crate::report::markup::{code, fenced, fenced_exactly, prose};
 use crate::report::{by_reason, fix_as_diff, map, tally, walkthrough};
@@ -151,6 +152,7 @@ impl Draft {
             {
                 wordy.body.clear();
             } else if round.gone.pop().is_none() && round.closed_threads.pop().is_none() {
+                round.hidden.clear();
                 round.unposted.pop().or_else(|| round.blockers.pop());
                 round.unjudged.truncate(round.blockers.len());
                 round.forget();

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{MessageActionItem, MessageType};
 
 use super::outbox::as_message;
+use super::project::Project;
 use super::server::Backend;
 use crate::config::Environment;
-use crate::github::{Host, NoLogin, Remote};
+use crate::github::{Draft, Host, NoLogin, Remote};
 use crate::report;
 use crate::text::count;
 use crate::workspace::Workspace;
@@ -50,9 +51,12 @@ async fn ask_and_post(
     is_confirmed: bool,
 ) -> Result<()> {
     let outbox = backend.state().outbox.clone();
+    let unsaved = || {
+        backend.state().projects.get(workspace.repository.root()).map(Project::unsaved).unwrap_or_default()
+    };
     let mut agreed = None;
     if !is_confirmed {
-        let draft = workspace.draft(None, false, environment).await?;
+        let draft = workspace.draft(None, false, &unsaved(), environment).await?;
         outbox.log(report::preview(&draft).join("\n"));
         if !draft.has_news() {
             outbox.show(MessageType::INFO, &report::preview(&draft).join("\n"));
@@ -71,7 +75,7 @@ async fn ask_and_post(
             .show_message_request(MessageType::INFO, as_message(&question), Some(buttons.into()))
             .await
         {
-            Ok(Some(button)) if button.title == PUBLISH => agreed = Some(draft.pull.name()),
+            Ok(Some(button)) if button.title == PUBLISH => agreed = Some(draft),
             Ok(_) => return Ok(()),
             Err(_) => anyhow::bail!(
                 "{question} This editor can't ask you, so choose \"publish without asking\", or run `proofmark publish`"
@@ -80,10 +84,14 @@ async fn ask_and_post(
     }
     // Drafted anew and one at a time, since the question may have stood open for long, or twice.
     let _turn = backend.publishing.lock().await;
-    let draft = workspace.draft(None, false, environment).await?;
+    let draft = workspace.draft(None, false, &unsaved(), environment).await?;
+    let covers = |agreed: Draft| {
+        agreed.pull.name() == draft.pull.name()
+            && draft.findings().all(|(finding, _)| agreed.findings().any(|(it, _)| it.id == finding.id))
+    };
     anyhow::ensure!(
-        agreed.is_none_or(|pull| pull == draft.pull.name()),
-        "the branch has changed since you were asked; publish again"
+        agreed.is_none_or(covers),
+        "the branch or its review has changed since you were asked; publish again"
     );
     let receipt = draft.post().await?;
     outbox.show(MessageType::INFO, &report::receipt(&receipt).join("\n"));

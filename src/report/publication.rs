@@ -46,7 +46,7 @@ pub fn receipt(receipt: &Receipt) -> Vec<String> {
 }
 
 const NOT_THE_HEAD: &str =
-    "The summary stays here, because it was not written of exactly what has been pushed.";
+    "The summary was not posted, since it describes other code than what has been pushed.";
 
 fn held(held: &[(Finding, Hold)]) -> impl Iterator<Item = String> {
     held.iter().map(|(finding, hold)| format!("{} ({hold})", line("Held back", finding)))

@@ -46,7 +46,7 @@ impl Workspace {
     ) -> Result<RoundOutcome> {
         let (snapshot, history) =
             futures::try_join!(self.snapshot_of(&pull, &pull.facts.head.sha), pull.history())?;
-        let (snapshot, ledger) = (Arc::new(snapshot), Ledger::new(&pull, &history));
+        let (snapshot, mut ledger) = (Arc::new(snapshot), Ledger::new(&pull, &history));
         // From the base branch, so that a pull request can't weaken its own review.
         let base = self.repository.tree(&pull.facts.base.sha);
         let config = Config::load(
@@ -79,7 +79,9 @@ impl Workspace {
                 snapshot.ok()
             };
         }
-        let findings = ledger.findings(&snapshot, before.as_ref());
+        if let Some(before) = &before {
+            ledger.follow(before, &snapshot);
+        }
         // A base branch that was rewound puts code into the change that no round has read.
         let still_holds = |before: &Snapshot| {
             let then = options.clone().with_rules(rules(before));
@@ -102,7 +104,7 @@ impl Workspace {
                 );
                 records
             }),
-            findings,
+            findings: ledger.findings(&snapshot),
             carry: Carry::These(ledger.doubted(&snapshot, before.as_deref())),
             dismissed: self.store.dismissals()?,
             doubted: None,
@@ -110,13 +112,12 @@ impl Workspace {
         let method = options.digest();
         let mut review = self.run(Arc::clone(&snapshot), options.clone(), earlier, events, cancel).await;
         review.is_elsewhere = true;
-        review
-            .notes
-            .extend(before.map(|before| {
-                format!("This round read only what has changed since {}.", &before.head[..10])
-            }));
+        if let Some(before) = &before {
+            review.notes.push(format!("This round read only what has changed since {}.", &before.head[..10]));
+            review.dropped.extend(ledger.hidden(&snapshot));
+        }
         let level = config.settings.fail_on.level();
-        let terms = ledger.settle(
+        let mut terms = ledger.settle(
             &pull,
             &snapshot,
             &mut review,
@@ -124,6 +125,9 @@ impl Workspace {
             level.unwrap_or(Severity::Blocker),
             brief.max_rounds,
         );
+        // `--since` may name a commit that no round has read.
+        terms.hides_findings |= before
+            .is_some_and(|before| ledger.last_complete(&pull).is_none_or(|round| round.head != before.head));
         review::quote(Arc::clone(&snapshot), &options, &mut review.findings);
         let is_blocked =
             level.is_some() && terms.round.as_ref().is_some_and(|round| !round.blockers.is_empty());

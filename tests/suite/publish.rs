@@ -342,7 +342,7 @@ fn a_summary_that_was_also_of_a_deleted_draft_stays_local() {
     sandbox.review(&[], 1);
     std::fs::remove_file(sandbox.root.join("draft.py")).unwrap();
     sandbox.review(&[], 1);
-    assert!(publish(&sandbox).contains("The summary stays here") && !github.all().contains("It changes how"));
+    assert!(publish(&sandbox).contains("The summary was not posted") && !github.all().contains("It changes how"));
 }
 
 #[test]
@@ -369,4 +369,62 @@ fn a_rate_limit_that_comes_with_status_200_is_waited_out() {
     let (sandbox, github) = reviewed(&[hourly_fine()]);
     github.state().is_rate_limited = true;
     assert!(publish(&sandbox).starts_with("Posted 1 finding") && !github.state().is_rate_limited);
+}
+
+#[test]
+fn what_is_fixed_or_edited_in_a_buffer_is_held_back_and_named() {
+    let (sandbox, github) = reviewed(&[hourly_fine(), lost_loan()]);
+    let mut client = Client::start(&sandbox);
+    client.open(PATH);
+    client.replace(PATH, WRONG, RIGHT);
+    client.replace(PATH, "late = today", "late = 1 + today");
+    client.command("proofmark.publish", &json!({"confirmed": true}));
+    client.expect_message("push the fix");
+    client.expect_message("its lines have changed");
+    assert!(github.places().is_empty());
+}
+
+#[test]
+fn a_finding_is_known_again_by_its_title_on_more_lines_or_edited_ones() {
+    let (mut sandbox, github) = reviewed(&[hourly_fine()]);
+    publish(&sandbox);
+    let wider = Bug::new(PATH, 9, "    late = today - due_day(loan)", TITLE)
+        .with("end_line", 10)
+        .with("end_quote", WRONG);
+    for (name, bug) in [("late", wider), ("days", Bug::new(PATH, 10, &WRONG.replace("late", "days"), TITLE))]
+    {
+        std::fs::remove_dir_all(sandbox.root.join(".git/proofmark")).unwrap();
+        sandbox.commit(&[(PATH, &[LOANS, &OWED.replace("late", name)].concat())]);
+        sandbox.push();
+        review(&mut sandbox, &[bug]);
+        assert!(publish(&sandbox).contains("already posted") && github.places().len() == 1, "{name}");
+    }
+}
+
+#[test]
+fn another_problem_is_not_silenced_by_a_nit_on_its_line_or_by_a_twin_that_is_gone() {
+    let (mut sandbox, github) =
+        reviewed(&[Bug::new(PATH, 10, WRONG, "Name this number").with("severity", "nit")]);
+    publish(&sandbox);
+    std::fs::remove_dir_all(sandbox.root.join(".git/proofmark")).unwrap();
+    review(&mut sandbox, &[hourly_fine()]);
+    publish(&sandbox);
+    let twin = format!("\n\ndef deposit(late):\n{WRONG}\n");
+    sandbox.commit(&[(PATH, &[LOANS, &OWED.replace(WRONG, RIGHT), &twin].concat())]);
+    sandbox.push();
+    std::fs::remove_dir_all(sandbox.root.join(".git/proofmark")).unwrap();
+    review(&mut sandbox, &[Bug::new(PATH, 14, WRONG, "A deposit is never returned")]);
+    publish(&sandbox);
+    assert_eq!(github.places(), [PLACE, PLACE, "library/loans.py:14"]);
+}
+
+#[test]
+fn feedback_sees_a_fix_that_leaves_the_cited_line() {
+    let (sandbox, _github) = reviewed(&[lost_loan()]);
+    publish(&sandbox);
+    assert!(sandbox.run(&["feedback", "7"], 0).out.starts_with("Ignored"));
+    sandbox.run(&["fix", "--all"], 0);
+    sandbox.commit(&[]);
+    sandbox.push();
+    assert!(sandbox.run(&["feedback", "7"], 0).out.starts_with("Fixed"));
 }

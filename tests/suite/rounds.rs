@@ -415,3 +415,69 @@ fn the_bases_rule_files_may_be_links_to_its_markdown() {
     round(&sandbox, &[], 0);
     assert!(model.seen().contains("Linked rule.") && !model.seen().contains("Other text."));
 }
+
+#[test]
+fn moving_a_blockers_code_does_not_clear_it() {
+    let (whole, edited) = ([LOANS, OWED].concat(), OWED.replace(WRONG, &format!("{WRONG}  # cents")));
+    // Each push takes one file away or back to the base, and writes another.
+    let journeys: [&[(&str, &str, usize)]; 3] =
+        [&[("b.py", &whole, 10), ("c.py", &whole, 10)], &[("b.py", OWED, 5)], &[("b.py", &edited, 5)]];
+    for journey in journeys {
+        let (sandbox, github, model) = opened([hourly_fine()]);
+        round(&sandbox, &[], 1);
+        let mut from = PATH;
+        for &(to, text, line) in journey {
+            if text == whole {
+                sandbox.git(&["rm", "--quiet", from]);
+            } else {
+                sandbox.write(from, LOANS);
+            }
+            sandbox.commit(&[(to, text)]);
+            sandbox.push();
+            model.knows([Bug::new(to, line, "unnoticed", TITLE)]);
+            assert!(round(&sandbox, &[], 1).out.contains(&format!("{to}:{line}")));
+            from = to;
+        }
+        assert_eq!(github.places().len(), 1);
+    }
+}
+
+#[test]
+fn no_later_round_is_clean_over_what_an_earlier_one_could_not_post() {
+    let hidden = hourly_fine().with("severity", "warning");
+    let cases: [(Bug, &str, &[&str]); 3] = [
+        (hourly_fine(), "", &["--verify-votes", "0"]),
+        (hidden, "min_severity = 'blocker'", &[]),
+        (hourly_fine(), "", &["--since", "HEAD"]),
+    ];
+    for (bug, settings, flags) in cases {
+        let (sandbox, github, _model) = opened([bug]);
+        sandbox.configure(settings);
+        round(&sandbox, flags, 0);
+        push_shelf(&sandbox, 1);
+        round(&sandbox, flags, 0);
+        assert!(!github.all().contains("No issues found") && github.places().is_empty(), "{flags:?}");
+    }
+}
+
+#[test]
+fn a_finding_whose_verifier_failed_is_judged_in_the_next_round() {
+    let (sandbox, github, model) = opened([hourly_fine()]);
+    model
+        .script(|ask| (ask.role == Role::Verifier).then(|| Reply::error(400, "invalid_request_error", "No")));
+    round(&sandbox, &[], 3);
+    model.script(|_| None);
+    model.knows([hourly_fine().with("quote", "unnoticed")]);
+    round(&sandbox, &[], 1);
+    assert_eq!(github.places(), [PLACE]);
+}
+
+#[test]
+fn a_dismissal_on_one_machine_lets_nothing_past_on_another() {
+    let (sandbox, _github, _model) = opened([hourly_fine()]);
+    let review = sandbox.review(&[], 1);
+    sandbox.run(&["dismiss", review["findings"][0]["id"].as_str().unwrap()], 0);
+    sandbox.run(&["pr", "7", "--post"], 0);
+    push_shelf(&sandbox, 1);
+    assert!(!round(&sandbox, &[], 1).out.contains("proofmark fix"));
+}
