@@ -150,15 +150,33 @@ impl Config {
                 }
             }
         }
-        Ok(Self { settings: Settings::deserialize(merged)?, origins, environment: environment.clone() })
+        let mut settings = Settings::deserialize(merged)?;
+        // A hidden finding could fail nothing.
+        settings.min_severity =
+            settings.min_severity.max(settings.fail_on.level().unwrap_or(settings.min_severity));
+        Ok(Self { settings, origins, environment: environment.clone() })
     }
 }
 
-/// Rewrites serde's "unknown field `a`, expected one of `b`, `c`" to name the nearest valid key.
+/// What serde calls the types of settings, and what users do.
+const TYPES: [(&str, &str); 8] = [
+    ("a nonzero usize", "a whole number above 0"),
+    ("a nonzero u32", "a whole number above 0"),
+    ("u8", "a whole number up to 255"),
+    ("u64", "a whole number"),
+    ("usize", "a whole number"),
+    ("f32", "a number"),
+    ("f64", "a number"),
+    ("a sequence", "a list in square brackets"),
+];
+
+/// Puts serde's errors in a user's words. For an unknown field, it names the nearest valid key.
 fn suggest(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let (true, Some(key)) = (message.starts_with("unknown field"), quoted.next()) else {
-        return message.to_owned();
+        return TYPES.iter().fold(message.to_owned(), |message, (ours, plain)| {
+            message.replace(&format!("expected {ours}"), &format!("expected {plain}"))
+        });
     };
     if serde_json::json!(Settings::default()).get(key).is_some() {
         return format!("`{key}` is not part of this table; move it above the first line in brackets");

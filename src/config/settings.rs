@@ -50,7 +50,7 @@ pub struct Settings {
     pub fail_on: FailOn,
     /// Findings of which the finder is less sure than this, from 0 to 1, are dropped unverified.
     pub min_confidence: f32,
-    /// The mildest finding that is shown.
+    /// The mildest finding that is shown. Those at the `fail_on` level always are.
     pub min_severity: Severity,
     /// The most nits that are shown. The rest are counted.
     pub max_nits: usize,

@@ -120,3 +120,23 @@ fn flags_win_over_the_environment_and_that_over_the_file() {
         ["low", "medium", "high"]
     );
 }
+
+#[test]
+fn the_severity_floor_hides_nothing_that_should_fail_a_review() {
+    let mut sandbox = library();
+    let _model = sandbox.model([hourly_fine().with("severity", "warning")]);
+    sandbox.configure("min_severity = 'blocker'");
+    sandbox.review(&[], 0);
+    sandbox.review(&["--fail-on", "warning"], 1);
+}
+
+#[test]
+fn a_value_of_the_wrong_type_is_explained_without_rusts_words() {
+    let sandbox = library();
+    for (setting, words) in
+        [("concurrency = 0", "a whole number above 0"), ("skip = 'a'", "a list in square brackets")]
+    {
+        sandbox.configure(setting);
+        assert!(sandbox.run(&["review"], 2).err.contains(words), "{setting}");
+    }
+}
