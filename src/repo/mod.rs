@@ -49,7 +49,7 @@ pub struct Target {
 pub enum NewSide {
     /// Commits, staged, unstaged and untracked work, under the given unsaved buffers.
     WorkTree(HashMap<String, String>),
-    /// The index. With no base it is compared with `HEAD`, as in `git diff --staged`.
+    /// The index. With no base it is compared with `HEAD`, as in `git diff --staged`, except during a merge.
     Staged,
     Commit(String),
 }
@@ -151,6 +151,15 @@ impl Repository {
     pub fn branch(&self) -> Result<Option<String>> {
         let name = self.git.optional(&["symbolic-ref", "--quiet", "HEAD"])?;
         Ok(name.map(|name| name.trim_start_matches("refs/heads/").to_owned()))
+    }
+
+    /// The names that a branch had before it was renamed, the latest first.
+    pub fn former_names(&self, branch: &str) -> Vec<String> {
+        let log = self.run(&["log", "--walk-reflogs", "--format=%gs", &format!("refs/heads/{branch}"), "--"]);
+        let name = |line: &str| {
+            Some(line.strip_prefix("Branch: renamed refs/heads/")?.split(' ').next()?.to_owned())
+        };
+        log.unwrap_or_default().lines().filter_map(name).collect()
     }
 
     /// Differs whenever the checked-out branch may have. Cheap enough to poll.

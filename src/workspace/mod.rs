@@ -23,7 +23,7 @@ pub use teach::RULE_FILE;
 pub use testing::{COULD_NOT_RUN, Cell, Testing, confine};
 
 use crate::config::{Config, Environment, Layer, REPOSITORY_FILE};
-use crate::finding::{Dismissal, Finding, Follower, Review};
+use crate::finding::{Dismissal, DroppedBy, Finding, Follower, Review};
 use crate::repo::{Repository, Target};
 use crate::text::{Text, Version};
 use store::{Place, Store};
@@ -93,13 +93,20 @@ impl Workspace {
         self.store.dismiss(Dismissal { finding, reason })
     }
 
-    /// Takes a dismissal back.
-    pub fn restore(&self, id: &str) -> Result<Finding> {
-        let dismissed: Vec<Finding> =
-            self.store.dismissals()?.into_iter().map(|dismissal| dismissal.finding).collect();
-        let finding = pick(&dismissed, id).context("no dismissal was taken back")?;
-        self.store.undismiss(&finding.id)?;
-        Ok(finding.clone())
+    pub fn dismissals(&self) -> Result<Vec<Dismissal>> {
+        self.store.dismissals()
+    }
+
+    /// Takes a dismissal back, with its rule. True if it had one.
+    pub fn restore(&self, id: &str) -> Result<(Finding, bool)> {
+        let mut dismissals = self.dismissals()?;
+        dismissals.retain(|it| !id.is_empty() && it.finding.id.starts_with(id));
+        let [dismissal] = &dismissals[..] else {
+            bail!("`{id}` is not the id of one dismissal; `proofmark dismiss --list` lists them")
+        };
+        let had_rule = self.remove_rule(dismissal)?;
+        self.store.undismiss(&dismissal.finding.id)?;
+        Ok((dismissal.finding.clone(), had_rule))
     }
 
     /// Puts a report where an editor can open it, outside the work tree.
@@ -121,7 +128,19 @@ impl Workspace {
     fn place(&self) -> Result<Place> {
         let Repository { git_dir, common_dir, .. } = &self.repository;
         let work_tree = git_dir.strip_prefix(common_dir).unwrap_or(git_dir).to_string_lossy().into_owned();
-        Ok(Place { work_tree, branch: self.repository.branch()?.unwrap_or_default() })
+        let place = Place { work_tree, branch: self.repository.branch()?.unwrap_or_default() };
+        let known = self.store.branches(&place.work_tree)?;
+        if !known.is_empty() && !known.contains(&place.branch) {
+            // Another branch may have taken the old name since.
+            let is_gone =
+                |name: &String| matches!(self.repository.commit(&format!("refs/heads/{name}")), Ok(None));
+            let former =
+                self.repository.former_names(&place.branch).into_iter().find(|it| known.contains(it));
+            if let Some(former) = former.filter(is_gone) {
+                self.store.rename(&former, &place)?;
+            }
+        }
+        Ok(place)
     }
 
     /// Onto the files on disk.
@@ -150,5 +169,9 @@ pub fn pick<'a>(findings: &'a [Finding], id: &str) -> Result<&'a Finding> {
 
 fn without_dismissed(mut review: Review, dismissed: &[String]) -> Review {
     review.findings.retain(|finding| !dismissed.contains(&finding.id));
+    // A dismissal may have been taken back since.
+    review
+        .dropped
+        .retain(|it| it.by != DroppedBy::Dismissal || review.findings.iter().all(|shown| shown.id != it.id));
     review
 }

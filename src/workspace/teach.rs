@@ -6,23 +6,29 @@ use anyhow::{Context, Result, anyhow};
 
 use super::Workspace;
 use super::fix::{Original, stage};
-use crate::finding::Finding;
+use crate::finding::{Dismissal, Finding};
 use crate::report::markup::{code, prose};
-use crate::text::one_line;
+use crate::text::{Text, one_line};
 
 pub const RULE_FILE: &str = "REVIEW.md";
 
 impl Workspace {
     /// Adds a line to the repository's rules, and dismisses the finding.
     pub fn never_flag(&self, finding: Finding, reason: Option<String>) -> Result<()> {
-        let because = reason.as_ref().map(|reason| format!(" {}", one_line(reason))).unwrap_or_default();
-        let rule = format!(
-            "- Never flag this kind of thing: {} (as in {}).{because}",
-            prose(&one_line(&finding.title)),
-            code(&one_line(finding.path()))
-        );
-        self.append_rule(&rule).with_context(|| format!("could not add to {RULE_FILE}"))?;
-        self.dismiss(finding, reason)
+        let dismissal = Dismissal { finding, reason };
+        self.append_rule(&rule(&dismissal)).with_context(|| format!("could not add to {RULE_FILE}"))?;
+        self.store.dismiss(dismissal)
+    }
+
+    /// False if there is no such rule, or none that is still as we wrote it.
+    pub(super) fn remove_rule(&self, dismissal: &Dismissal) -> Result<bool> {
+        let bytes = self.repository.read(RULE_FILE).ok().flatten().unwrap_or_default();
+        let (text, rule) = (Text::decode(&bytes).unwrap_or_default(), rule(dismissal));
+        let Some(line) = text.lines().position(|line| line == rule) else { return Ok(false) };
+        let (original, file) = (Original::new(bytes), self.repository.root().join(RULE_FILE));
+        let edited = original.encode(original.layout.apply(&[(line..line + 1, &[])]));
+        stage(&file, &edited).with_context(|| format!("could not write {RULE_FILE}"))?.persist(&file)?;
+        Ok(true)
     }
 
     fn append_rule(&self, rule: &str) -> Result<()> {
@@ -38,4 +44,10 @@ impl Workspace {
             .persist(&file)?;
         Ok(())
     }
+}
+
+fn rule(Dismissal { finding, reason }: &Dismissal) -> String {
+    let because = reason.as_ref().map(|reason| format!(" {}", one_line(reason))).unwrap_or_default();
+    let (title, path) = (prose(&one_line(&finding.title)), code(&one_line(finding.path())));
+    format!("- Never flag this kind of thing: {title} (as in {path}).{because}")
 }

@@ -219,3 +219,18 @@ fn globs_are_as_in_gitignore_and_a_repository_cannot_take_back_the_users() {
     let review = sandbox.review(&[], 0);
     assert_eq!(files.map(|path| status_of(&review, path)), ["skipped", "reviewed", "reviewed", "skipped"]);
 }
+
+#[test]
+fn a_dismissal_can_be_listed_and_taken_back_with_its_rule() {
+    let mut sandbox = library();
+    let _model = sandbox.model([hourly_fine()]);
+    sandbox.write("REVIEW.md", "A\r\n");
+    let id = sandbox.review(&[], 1)["findings"][0]["id"].as_str().unwrap().to_owned();
+    sandbox.run(&["dismiss", &id, "--never", "--reason", "Meant."], 0);
+    sandbox.review(&[], 0);
+    assert_eq!(sandbox.run(&["dismiss", "--list"], 0).out, format!("{id} {PATH}: {TITLE} (Meant.)\n"));
+    sandbox.run(&["dismiss", &id, "--undo"], 0);
+    assert_eq!(sandbox.read("REVIEW.md"), "A\r\n");
+    assert_eq!(sandbox.json(&["findings"], 1)["dropped"], json!([]));
+    assert!(sandbox.run(&["dismiss", &id, "--undo"], 2).err.contains("dismiss --list"));
+}

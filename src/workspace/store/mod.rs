@@ -107,6 +107,22 @@ impl Store {
         self.with(false, |connection| saved_at(connection, place))
     }
 
+    /// The branches that have a review in a work tree.
+    pub(super) fn branches(&self, work_tree: &str) -> Result<Vec<String>> {
+        self.with(false, |connection| {
+            let mut select = connection.prepare("SELECT branch FROM reviews WHERE work_tree = ?")?;
+            Ok(select.query_map([work_tree], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Gives a branch the review that it had under a `former` name.
+    pub(super) fn rename(&self, former: &str, place: &Place) -> Result<()> {
+        let rename = "UPDATE OR IGNORE reviews SET branch = ? WHERE work_tree = ? AND branch = ?";
+        self.write(|transaction| {
+            Ok(transaction.execute(rename, [&place.branch, &place.work_tree, former]).map(drop)?)
+        })
+    }
+
     /// Replaces a review with what `update` makes of it, with no other writer in between.
     pub(super) fn update_review(
         &self,
