@@ -24,14 +24,16 @@ impl Repository {
             return Ok(Span { base: self.git.text(&["hash-object", "-t", "tree", "--stdin"])?, head });
         };
         let mut tips = vec![tip.clone()];
+        // What an unfinished merge has brought into the work tree and the index is not the branch's work.
+        let is_merging =
+            !matches!(target.new, NewSide::Commit(_)) && self.git_dir.join("MERGE_HEAD").exists();
         let others = match (&target.base, &target.new) {
             (Some(revision), _) => vec![self.named_commit(revision)?],
-            (None, NewSide::Staged) => return Ok(Span { base: tip.clone(), head }),
+            (None, NewSide::Staged) if !is_merging => return Ok(Span { base: tip.clone(), head }),
             (None, NewSide::Commit(_)) => self.default_branches(false)?,
-            (None, NewSide::WorkTree(_)) => self.default_branches(true)?,
+            (None, NewSide::WorkTree(_) | NewSide::Staged) => self.default_branches(true)?,
         };
-        // What an unfinished merge has brought into the work tree is not the branch's work.
-        if !matches!(target.new, NewSide::Commit(_)) && self.git_dir.join("MERGE_HEAD").exists() {
+        if is_merging {
             tips.extend(self.commit("MERGE_HEAD")?);
         }
         Ok(Span { base: self.latest_merge_base(&tips, &others)?, head })
@@ -57,6 +59,11 @@ impl Repository {
             .chain(["refs/remotes/"])
             .flat_map(|remote| refs.iter().filter(move |row| row[0].starts_with(remote)))
             .filter_map(|row| branch_of(row.get(1)?));
+        // A stacked branch tracks the local one below it.
+        let current = refs.iter().find(|row| from_checkout && row.get(3) == Some(&"*"));
+        let below = current
+            .map(|row| row[2])
+            .filter(|it| it.starts_with("refs/heads/") && refs.iter().any(|row| row[0] == *it));
         for name in remote_heads.chain(["main", "master", "trunk"].map(String::from)) {
             let mut copies: Vec<_> =
                 refs.iter().filter(|row| branch_of(row[0]).as_ref() == Some(&name)).collect();
@@ -76,17 +83,13 @@ impl Repository {
                 copies.retain(|row| row.get(3) != Some(&"*"));
             }
             if !copies.is_empty() {
-                // A stacked branch tracks the local one below it.
-                let current = refs.iter().find(|row| from_checkout && row.get(3) == Some(&"*"));
-                let below = current
-                    .map(|row| row[2])
-                    .filter(|it| it.starts_with("refs/heads/") && refs.iter().any(|row| row[0] == *it));
                 return Ok(copies.iter().map(|row| row[0]).chain(below).map(str::to_owned).collect());
             }
         }
-        bail!(
-            "found no default branch (a remote's HEAD, main, master or trunk); \
-             name one with --base, after `git fetch origin BRANCH:BRANCH` if this clone lacks it"
+        below.map(|branch| vec![branch.to_owned()]).context(
+            "found no default branch (a remote's HEAD, main, master or trunk); name it for good with \
+             `git remote set-head origin BRANCH`, or once with --base, after `git fetch origin BRANCH:BRANCH` \
+             if this clone lacks it",
         )
     }
 

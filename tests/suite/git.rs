@@ -253,3 +253,34 @@ fn a_staged_change_is_judged_against_the_index_alone() {
     sandbox.write("library/desk.py", DESK.replace("due_day", "last_day"));
     assert_eq!(places(&sandbox.review(&["--staged", "--no-model"], 1)), ["library/desk.py:1"]);
 }
+
+#[test]
+fn a_stacked_branch_needs_no_default_branch() {
+    let mut sandbox = library();
+    sandbox.git(&["branch", "--move", "main", "develop"]);
+    assert!(sandbox.run(&["review"], 2).err.contains("git remote set-head"));
+    sandbox.git(&["branch", "--set-upstream-to", "develop"]);
+    finds_the_bug(&mut sandbox);
+}
+
+#[test]
+fn what_a_merge_has_staged_is_not_the_branchs_work() {
+    let sandbox = library();
+    sandbox.git(&["checkout", "--quiet", "main"]);
+    sandbox.commit(&[("theirs.py", "a = 1\n")]);
+    sandbox.git(&["checkout", "--quiet", "topic"]);
+    sandbox.git(&["merge", "--no-commit", "main"]);
+    assert_eq!(status_of(&sandbox.review(&["--no-model", "--staged"], 0), "theirs.py"), "absent");
+}
+
+#[test]
+fn a_renamed_branch_keeps_its_review() {
+    let mut sandbox = library();
+    finds_the_bug(&mut sandbox);
+    for name in ["second", "third"] {
+        sandbox.git(&["branch", "--move", name]);
+    }
+    assert_eq!(places(&sandbox.json(&["findings"], 1)), [PLACE]);
+    sandbox.git(&["checkout", "--quiet", "-b", "another"]);
+    sandbox.run(&["findings"], 2);
+}

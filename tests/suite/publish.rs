@@ -342,7 +342,9 @@ fn a_summary_that_was_also_of_a_deleted_draft_stays_local() {
     sandbox.review(&[], 1);
     std::fs::remove_file(sandbox.root.join("draft.py")).unwrap();
     sandbox.review(&[], 1);
-    assert!(publish(&sandbox).contains("The summary was not posted") && !github.all().contains("It changes how"));
+    assert!(
+        publish(&sandbox).contains("The summary was not posted") && !github.all().contains("It changes how")
+    );
 }
 
 #[test]
