@@ -52,7 +52,7 @@ pub struct Settings {
     pub min_confidence: f32,
     /// The mildest finding that is shown. Those at the `fail_on` level always are.
     pub min_severity: Severity,
-    /// The most nits that are shown. The rest are counted.
+    /// The most nits that one run shows. The rest are counted.
     pub max_nits: usize,
     /// The most findings that are shown of those that the change did not introduce.
     pub max_pre_existing: usize,

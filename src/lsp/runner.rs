@@ -23,6 +23,8 @@ use crate::workspace::{Job, Testing};
 
 /// Saves come in bursts, and each review of a half-made edit is paid for.
 const QUIET_AFTER_SAVE: Duration = Duration::from_millis(1500);
+/// Editors kill a server that takes much longer.
+const PATIENCE_AT_SHUTDOWN: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Request {
@@ -77,6 +79,15 @@ pub(super) fn cancel(backend: &Backend) {
     if let Some(run) = &mut backend.state().run {
         run.waiting.clear();
         run.cancel.cancel();
+    }
+}
+
+/// Cancels the review, and gives it a moment to store what it has found.
+pub(super) async fn wind_up(backend: &Backend) {
+    cancel(backend);
+    let deadline = Instant::now() + PATIENCE_AT_SHUTDOWN;
+    while backend.state().run.is_some() && Instant::now() < deadline {
+        tokio::time::sleep(Duration::from_millis(5)).await;
     }
 }
 

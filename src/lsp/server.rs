@@ -104,6 +104,7 @@ impl LanguageServer for Backend {
     }
 
     async fn shutdown(&self) -> Result<()> {
+        runner::wind_up(self).await;
         self.ended.cancel();
         Ok(())
     }

@@ -81,6 +81,21 @@ fn findings_appear_one_by_one_also_in_closed_files_and_follow_edits_made_meanwhi
 }
 
 #[test]
+fn quitting_during_a_review_keeps_what_it_has_found() {
+    let mut sandbox = library();
+    let model = sandbox.model([hourly_fine()]);
+    let never_closes =
+        |ask: &Ask| Reply::calls([hourly_fine().call()]).after(Duration::from_secs(60 * ask.turn as u64));
+    model.script(move |ask| (ask.role == Role::Finder).then(|| never_closes(ask)));
+    let mut client = Client::start(&sandbox);
+    client.command("proofmark.review", &Value::Null);
+    client.expect(PATH, TITLE, 10);
+    client.request("shutdown", &Value::Null);
+    drop(client);
+    assert!(sandbox.run(&["findings"], 1).out.contains(TITLE));
+}
+
+#[test]
 fn an_edited_finding_is_a_hint_without_a_fix_and_undo_brings_it_back() {
     let mut sandbox = library();
     let (mut client, _model) = reviewed(&mut sandbox, [hourly_fine()], PATH);
