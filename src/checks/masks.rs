@@ -153,7 +153,9 @@ fn secret_value(source: &str, found: &Captures, is_code: bool) -> Option<Range<u
             && (is_named || found.get(1).is_some() && is_mixed(value) && !value.contains([' ', '/']))
     };
     // In code, what follows a name and a space may be its type, such as `ed25519.PrivateKey`.
-    let is_qualified = word.split_once('.').is_some_and(|(_, name)| name.chars().all(char::is_alphabetic));
+    let is_qualified = word
+        .split_once('.')
+        .is_some_and(|(_, name)| !name.is_empty() && name.chars().all(char::is_alphabetic));
     let may_be_a_type = is_code && quote.is_none() && (word.len() < 16 || is_qualified);
     let value = literal
         .filter(|it| is_password(it) || looks_random(it))
@@ -278,6 +280,7 @@ mod tests {
             ("a.java", "\"jdbc:mysql://db/x?password=@&user=app\"", "Yw6pD3kV"),
             ("Dockerfile", "ENV DB_PASSWORD @", "Vk29fjQ0zLm8"),
             ("Dockerfile", "ENV API_TOKEN=@", "Uk29fjQ0zLm9"),
+            ("a.go", "// Log in with the token @", "q8Zr4Lm2Vx9Tb7Nc1Wd5."),
             ("a.sh", "docker run -e DB_PASSWORD=@ app", "Yw6pD3kV"),
         ];
         for (path, line, secret) in lines {

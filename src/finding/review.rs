@@ -50,7 +50,7 @@ pub struct Dropped {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DroppedBy {
-    /// Its quote was not found, or the finder was not sure enough.
+    /// Its quote was not found, the finder was not sure enough, or it repeats a check.
     Doubt,
     Verdict,
     Dismissal,
@@ -101,6 +101,12 @@ pub struct Spend {
 impl Dropped {
     pub fn new(finding: &Finding, by: DroppedBy, reason: String) -> Self {
         Self { id: finding.id.clone(), title: finding.title.clone(), reason, path: finding.cause.clone(), by }
+    }
+
+    /// Stands for what a limit hid in a file that has not been read again.
+    pub fn hidden_earlier(path: String) -> Self {
+        let (title, reason) = ("Findings of an earlier round".into(), "over a limit".into());
+        Self { id: String::new(), title, reason, path, by: DroppedBy::Limit }
     }
 
     pub fn dismissed(finding: &Finding) -> Self {

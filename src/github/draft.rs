@@ -110,7 +110,8 @@ impl Draft {
 
         if let Some(round) = &mut terms.round {
             let unposted = withheld.iter().filter(|(it, hold)| {
-                !matches!(hold, Hold::Posted | Hold::Resolved)
+                *hold != Hold::Resolved
+                    && (*hold != Hold::Posted || known.has_moved(it))
                     && round.blockers.iter().all(|blocker| blocker.id != it.id)
             });
             round.unposted =

@@ -21,7 +21,7 @@ const INTENDED: &str =
     "intentional(ly)?|on purpose|by design|intended|deliberate(ly)?|expected behaviou?r|won'?t ?fix";
 const DISPUTING: &str = "false (positive|alarm)|not an? (bug|issue|problem)|(you|you're|you are|finding is|comment is|that's) \
     (wrong|incorrect|mistaken)|not true|(can't|cannot|never) happens?|already handled|doesn't apply|disagree";
-const CONCEDING: &str = "(good|nice) catch|you're right|agreed|will fix|(^|[.,!] |now |i've )fixed|fixed (in|it|now)|^done|intended now";
+const CONCEDING: &str = "(good|nice) catch|you're right|agreed|will fix|(^|[.,!] |now |i've )fixed|fixed (in|it|now)|^done$|^done[.,!] \\w+|intended now";
 
 impl Fate {
     /// What people say comes first, since lines also change for other reasons.
@@ -34,7 +34,7 @@ impl Fate {
         // The line that is found may be a mere twin of one that GitHub has seen change.
         let is_outdated = thread.is_some_and(|thread| thread.place().is_none());
         let is_dealt_with = |it: Finding| {
-            it.stale || is_outdated && !posted.is_at_home(it.cited()) || posted.is_mended(head, it.path())
+            it.stale || is_outdated && !posted.is_at_home(it.cited()) || posted.is_mended(head, &it.anchor)
         };
         let has_changed = history.is_gone(&posted.id) || posted.revive(head).is_none_or(is_dealt_with);
         if says(INTENDED) && !says(CONCEDING) {
@@ -92,6 +92,7 @@ mod tests {
         assert!(
             !affirms("that's not what i intended", INTENDED) && affirms("done, works as intended", CONCEDING)
         );
+        assert!(!affirms("done on purpose", CONCEDING));
         assert!(affirms("thanks, fixed", CONCEDING) && !affirms("not fixed: that's on purpose", CONCEDING));
     }
 }

@@ -148,10 +148,12 @@ impl Fingerprint {
         self.surroundings == [None; 2] || sides.any(|(then, now)| then.is_some() && *then == now)
     }
 
-    /// Whether a fix that left its lines standing has been applied.
-    pub(super) fn is_mended(&self, snapshot: &Snapshot, path: &str) -> bool {
-        let text = snapshot.read(path, Side::New).unwrap_or_default();
-        self.mended.is_some_and(|(length, digest)| copies(path, &text, length, digest).next().is_some())
+    /// Whether a fix that leaves its lines standing has been applied where they are `now`.
+    pub(super) fn is_mended(&self, snapshot: &Snapshot, now: &Anchor) -> bool {
+        let text = snapshot.read(&now.path, Side::New).unwrap_or_default();
+        self.mended.is_some_and(|(length, digest)| {
+            copies(&now.path, &text, length, digest).any(|it| it.contains(now))
+        })
     }
 
     /// The lines of a file that hold its code and are likeliest its own. Removed code must still be removed.

@@ -44,6 +44,11 @@ impl<'a> Known<'a> {
         self.posted.iter().any(|(posted, ..)| posted.id == id)
     }
 
+    /// Whether it was posted on another file, where its comment's marker would seek it in vain.
+    pub(super) fn has_moved(&self, finding: &Finding) -> bool {
+        self.posted.iter().any(|(posted, ..)| posted.id == finding.id && posted.path != finding.path())
+    }
+
     pub(super) fn hold(&self, finding: &Finding) -> Option<Hold> {
         // Other words on the same code may be the same problem, unless that problem is at hand beside this one.
         let is_repeat = |(posted, _, is_at_hand): &&(Fingerprint, bool, bool)| {

@@ -12,9 +12,6 @@ use crate::finding::{Dropped, DroppedBy, FileStatus, Finding, Review, Severity, 
 use crate::repo::{Side, Snapshot};
 use crate::text::Digest;
 
-/// One file would do to keep a round from being called clean. The rest are for when it leaves the change.
-const MAX_HIDDEN: usize = 10;
-
 pub struct Ledger {
     /// Oldest first.
     rounds: Vec<Round>,
@@ -87,16 +84,9 @@ impl Ledger {
         self.open.iter().chain(&self.others).filter_map(|posted| posted.revive(now)).collect()
     }
 
-    /// What a limit hid in the last round. A round that doesn't read everything may not come upon it again.
-    pub fn hidden(&self, now: &Snapshot) -> impl Iterator<Item = Dropped> {
-        let paths = self.rounds.last().into_iter().flat_map(|round| &round.hidden);
-        paths.filter_map(|path| now.change(path)).map(|change| Dropped {
-            id: String::new(),
-            title: "Findings of an earlier round".into(),
-            reason: "over a limit".into(),
-            path: change.path.clone(),
-            by: DroppedBy::Limit,
-        })
+    /// The files in which a limit hid findings from the last complete round.
+    pub fn hidden(&self) -> &[String] {
+        self.rounds.iter().rfind(|round| round.is_complete).map_or(&[], |round| &round.hidden)
     }
 
     /// The ids of those that a verifier is to judge again, given what was reviewed `before`.
@@ -195,7 +185,7 @@ impl Ledger {
             gone,
             closed_threads,
             unposted: Vec::new(),
-            hidden: hidden.into_iter().take(MAX_HIDDEN).collect(),
+            hidden: hidden.into_iter().collect(),
             brought_news: false,
             stepped_back: is_muted && !self.rounds.iter().any(|round| round.stepped_back),
         };

@@ -44,13 +44,13 @@ pub struct Round {
     pub unjudged: Vec<String>,
     /// The ids of posted findings whose problem has gone, in this round or an earlier one.
     pub gone: Vec<String>,
-    /// The other open findings that have not been posted.
+    /// The other open findings that have not been posted, or not on the file that they are in now.
     #[serde(default)]
     pub unposted: Vec<Fingerprint>,
     /// The threads of findings that have gone. It is we who resolve those, which waives nothing.
     #[serde(default)]
     pub closed_threads: Vec<String>,
-    /// Some of the files that have findings over a limit.
+    /// The files that have findings over a limit.
     #[serde(default)]
     pub hidden: Vec<String>,
     pub brought_news: bool,

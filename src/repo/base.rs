@@ -31,7 +31,8 @@ impl Repository {
             (Some(revision), _) => vec![self.named_commit(revision)?],
             (None, NewSide::Staged) if !is_merging => return Ok(Span { base: tip.clone(), head }),
             (None, NewSide::Commit(_)) => self.default_branches(false)?,
-            (None, NewSide::WorkTree(_) | NewSide::Staged) => self.default_branches(true)?,
+            (None, NewSide::Staged) => self.default_branches(true).unwrap_or_else(|_| tips.clone()),
+            (None, NewSide::WorkTree(_)) => self.default_branches(true)?,
         };
         if is_merging {
             tips.extend(self.commit("MERGE_HEAD")?);

@@ -150,12 +150,13 @@ pub async fn review(
     select::review(&source, &options, &docket, triage.files, checked, outcome)
 }
 
-/// The keys under which the results of a snapshot's units would be kept.
-pub fn unit_keys(snapshot: Arc<Snapshot>, options: &Options) -> HashSet<Digest> {
+/// The keys under which the results of a snapshot's units would be kept, `except` those in some files.
+pub fn unit_keys(snapshot: Arc<Snapshot>, options: &Options, except: &[String]) -> HashSet<Digest> {
     if !matches!(options.reviewer, Reviewer::Models(_)) {
         return HashSet::new();
     }
-    Plan::whole(&Source::new(snapshot, options), options).units.iter().map(|unit| unit.key).collect()
+    let units = Plan::whole(&Source::new(snapshot, options), options).units;
+    units.iter().filter(|unit| except.iter().all(|path| path != unit.path())).map(|unit| unit.key).collect()
 }
 
 pub fn preview(snapshot: Arc<Snapshot>, options: &Options, dismissed: &[Dismissal]) -> Preview {

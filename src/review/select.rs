@@ -8,9 +8,7 @@ use super::memory::Verdict;
 use super::source::Source;
 use super::{Options, Reviewer, Tests};
 use crate::config::{SET_UP_A_MODEL, Settings, steers_review};
-use crate::finding::{
-    Category, Dropped, DroppedBy, FileOutcome, FileStatus, Finding, Likeness, Review, Severity,
-};
+use crate::finding::{Category, Dropped, DroppedBy, FileOutcome, FileStatus, Finding, Review, Severity};
 use crate::text::{clip, count, one_line};
 
 /// A reader takes in a few summaries. Of a change with more parts, the rest are counted.
@@ -32,6 +30,7 @@ pub(super) fn review(
             None => (Finding { verified: false, ..case.filed.clone() }, Verdict::Open(None)),
         };
         if findings[..checks].iter().any(|check| repeats_a_credential_check(&finding, check)) {
+            dropped.push(Dropped::new(&finding, DroppedBy::Doubt, "a check reports this credential".into()));
             continue;
         }
         match verdict {
@@ -112,11 +111,10 @@ pub(super) fn review(
 /// A model sees only the mask, and can't tell which credentials the checks know by their shape.
 fn repeats_a_credential_check(finding: &Finding, check: &Finding) -> bool {
     let title = finding.title.to_lowercase();
-    check.category == Category::Security
-        && finding.likeness(check) != Likeness::Different
-        && ["hard-cod", "hardcod", "hard cod", "committed", "credential"]
-            .iter()
-            .any(|word| title.contains(word))
+    let says = |words: &[&str]| words.iter().any(|word| title.contains(word));
+    (check.category, check.path(), check.lines()) == (Category::Security, finding.path(), finding.lines())
+        && says(&["hard-cod", "hardcod", "hard cod", "committed"])
+        && says(&["credential", "token", "key", "secret", "password"])
 }
 
 /// Whether no limit can take a finding away again.

@@ -8,9 +8,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Testing, Workspace};
 use crate::config::{Config, Layer, REPOSITORY_FILE, Rules, may_be_linked};
-use crate::finding::{Review, Severity};
+use crate::finding::{Dropped, Review, Severity};
 use crate::github::{Draft, Ledger, Pull, Round, Terms};
-use crate::repo::Snapshot;
+use crate::repo::{Side, Snapshot};
 use crate::review::{self, Carry, Earlier, Events, Options, Record, blocking};
 
 /// How to hold a round.
@@ -89,8 +89,14 @@ impl Workspace {
             brief.since.is_some() || ledger.last_complete(&pull).is_some_and(is_as_then)
         };
         let before = before.filter(still_holds).map(Arc::new);
+        // Findings over a limit still stand in a file that is as it was. One that has changed is read again whole.
+        let text = |snapshot: &Snapshot, path: &str| snapshot.change(path).map(|it| it.version(Side::New));
+        let (hidden, reopened): (Vec<String>, Vec<String>) =
+            ledger.hidden().iter().cloned().partition(|path| {
+                before.as_ref().is_some_and(|before| text(before, path) == text(&snapshot, path))
+            });
         let read = match before.clone().zip(Some(options.clone())) {
-            Some((before, options)) => blocking(move || review::unit_keys(before, &options)).await,
+            Some((before, options)) => blocking(move || review::unit_keys(before, &options, &reopened)).await,
             None => HashSet::new(),
         };
 
@@ -114,8 +120,8 @@ impl Workspace {
         review.is_elsewhere = true;
         if let Some(before) = &before {
             review.notes.push(format!("This round read only what has changed since {}.", &before.head[..10]));
-            review.dropped.extend(ledger.hidden(&snapshot));
         }
+        review.dropped.extend(hidden.into_iter().map(Dropped::hidden_earlier));
         let level = config.settings.fail_on.level();
         let mut terms = ledger.settle(
             &pull,

@@ -271,6 +271,8 @@ fn what_a_merge_has_staged_is_not_the_branchs_work() {
     sandbox.git(&["checkout", "--quiet", "topic"]);
     sandbox.git(&["merge", "--no-commit", "main"]);
     assert_eq!(status_of(&sandbox.review(&["--no-model", "--staged"], 0), "theirs.py"), "absent");
+    sandbox.git(&["branch", "--move", "main", "develop"]);
+    sandbox.review(&["--no-model", "--staged"], 0);
 }
 
 #[test]

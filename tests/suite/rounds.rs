@@ -481,3 +481,26 @@ fn a_dismissal_on_one_machine_lets_nothing_past_on_another() {
     push_shelf(&sandbox, 1);
     assert!(!round(&sandbox, &[], 1).out.contains("proofmark fix"));
 }
+
+#[test]
+fn a_round_is_clean_once_what_a_limit_hid_is_mended() {
+    let (sandbox, github, _model) = opened([hourly_fine().with("severity", "warning")]);
+    sandbox.configure("min_severity = 'blocker'");
+    round(&sandbox, &[], 0);
+    sandbox.commit(&[(PATH, &[LOANS, &OWED.replace(WRONG, RIGHT)].concat())]);
+    sandbox.push();
+    round(&sandbox, &[], 0);
+    assert!(github.body(1).contains("No issues found"));
+}
+
+#[test]
+fn a_warning_that_was_moved_and_edited_stays_open_in_later_rounds() {
+    let (sandbox, _github, model) = opened([hourly_fine().with("severity", "warning")]);
+    round(&sandbox, &[], 0);
+    sandbox.commit(&[(PATH, LOANS), ("b.py", &OWED.replace(WRONG, &format!("{WRONG}  # cents")))]);
+    model.knows([Bug::new("b.py", 5, "unnoticed", TITLE)]);
+    for number in 1..=2 {
+        push_shelf(&sandbox, number);
+        assert!(round(&sandbox, &[], 0).out.contains("b.py:5"));
+    }
+}

@@ -4,11 +4,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 
 /// The exit status of a command that could not be started, as in a shell.
 pub const COULD_NOT_RUN: u8 = 127;
+
+/// Held while we end the tests, whose first process may give up before the others are killed.
+static ENDING: Mutex<()> = Mutex::new(());
 
 /// A command, and the folders that concern it.
 #[derive(clap::Args)]
@@ -36,11 +40,9 @@ pub fn confine(cell: &Cell) -> Result<ExitStatus> {
         let scratch = cell.write.clone();
         move || end_with_the_review(&scratch)
     });
-    Command::new(&cell.command[0])
-        .args(&cell.command[1..])
-        .stdin(Stdio::null())
-        .status()
-        .with_context(|| format!("could not run {}", cell.command[0].display()))
+    let status = Command::new(&cell.command[0]).args(&cell.command[1..]).stdin(Stdio::null()).status();
+    let _not_before_the_rest = ENDING.lock();
+    status.with_context(|| format!("could not run {}", cell.command[0].display()))
 }
 
 /// A review that is killed can neither keep the time limit nor tidy up. Its end closes our standard input.
@@ -50,6 +52,7 @@ fn end_with_the_review(scratch: &std::path::Path) {
 
     // There is nobody left to tell of a failure.
     std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).ok();
+    let _until_the_end = ENDING.lock();
     if scratch.file_name().is_some_and(|name| name.to_string_lossy().starts_with(super::SCRATCH_PREFIX)) {
         std::fs::remove_dir_all(scratch).ok();
     }

@@ -148,8 +148,9 @@ async fn watch(mut command: Command, limit: Duration) -> Result<(String, String)
     tokio::time::timeout(Duration::from_secs(1), reading).await.ok();
     let output = tail(&String::from_utf8_lossy(kept.lock().unwrap().make_contiguous()), TAIL_BYTES);
     let ending = match status.map(|status| status.code()) {
-        Some(Some(code)) if code == i32::from(COULD_NOT_RUN) => {
-            bail!("{}", output.lines().last().unwrap_or("a program is missing").trim_start_matches("error: "))
+        // A script gives the same status when a late step is missing, but has more to say.
+        Some(Some(code)) if code == i32::from(COULD_NOT_RUN) && output.lines().count() == 1 => {
+            bail!("{}", output.trim().trim_start_matches("error: "))
         }
         Some(Some(code)) => format!("ended with status {code}"),
         Some(None) => "was killed".into(),
@@ -185,10 +186,10 @@ fn tail(output: &str, bytes: usize) -> String {
     if rest.len() == output.len() {
         return rest.into();
     }
-    let whole = rest.trim_end().find('\n').or_else(|| rest.find([' ', ','])).map_or(rest.len(), |at| at + 1);
-    let before_any_key = rest.split("-----BEGIN").next().unwrap_or_default();
-    let end_of_a_key = before_any_key.find("-----END").unwrap_or(0);
-    format!("…\n{}", &rest[whole.max(end_of_a_key)..])
+    let end_of_a_part = rest.trim_end().find('\n').or_else(|| rest.find(','));
+    let whole = end_of_a_part.map_or("", |at| &rest[at + 1..]);
+    let before_any_key = whole.split("-----BEGIN").next().unwrap_or_default();
+    format!("…\n{}", &whole[before_any_key.find("-----END").unwrap_or(0)..])
 }
 
 #[cfg(test)]
@@ -196,9 +197,14 @@ mod tests {
     use super::tail;
 
     #[test]
-    fn a_cut_leaves_no_part_of_a_line_word_or_key() {
+    fn a_cut_leaves_no_part_of_a_line_field_or_key() {
         assert_eq!(tail("first line\nsecond\n", 10), "…\nsecond\n");
         assert_eq!(tail("{\"token\":\"abcdef\",\"failed\":1}\n", 17), "…\n\"failed\":1}\n");
-        assert_eq!(tail("-----BEGIN\nMIIE\nvQIB\n-----END\nfailed\n", 24), "…\n-----END\nfailed\n");
+        for bytes in [24, 39] {
+            assert_eq!(
+                tail("key: -----BEGIN\nMIIE\nvQIB\n-----END\nfailed\n", bytes),
+                "…\n-----END\nfailed\n"
+            );
+        }
     }
 }
