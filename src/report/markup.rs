@@ -30,9 +30,23 @@ pub fn code(text: &str) -> String {
     format!("{fence}{space}{text}{space}{fence}")
 }
 
-/// Keeps paragraphs and `code`, and takes the meaning from all other markup.
+/// Keeps paragraphs, `code` and blocks of code, and takes the meaning from all other markup.
 pub fn prose(text: &str) -> String {
-    let line = |line: &str| {
+    let text = printable(text);
+    let lines: Vec<&str> = text.lines().collect();
+    let parts: Vec<&[&str]> = lines.split(|line| line.trim_start().starts_with("```")).collect();
+    if parts.len().is_multiple_of(2) || text.contains("<!--") {
+        return paragraphs(&lines);
+    }
+    // A block loses its language, since some of those make a chart or a suggestion.
+    let part = |(at, lines): (usize, &&[&str])| {
+        if at % 2 == 0 { paragraphs(lines) } else { format!("\n{}\n", fenced("", &lines.join("\n"))) }
+    };
+    parts.iter().enumerate().map(part).collect::<Vec<_>>().join("\n")
+}
+
+fn paragraphs(lines: &[&str]) -> String {
+    let line = |line: &&str| {
         let (mut out, mut rest) = (String::new(), line.trim());
         while let Some((before, tail)) = rest.split_once('`')
             && let Some((inside, after)) = tail
@@ -45,7 +59,7 @@ pub fn prose(text: &str) -> String {
         out += &escape(rest);
         if out.starts_with(['-', '+', '=', ':']) { format!("\\{out}") } else { out }
     };
-    printable(text).lines().map(line).collect::<Vec<_>>().join("\n")
+    lines.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
 fn escape(text: &str) -> String {
@@ -76,6 +90,14 @@ mod tests {
         // A table's cells would cut a code span in two.
         assert_eq!(prose("a\n:-\n`<img> |`"), "a\n\\:-\n`<img> |`");
         assert_eq!(prose("@all\n---\n```"), "@\u{2060}all\n\\---\n\\`\\`\\`");
+    }
+
+    #[test]
+    fn a_block_of_code_keeps_its_indentation_and_loses_its_language() {
+        assert_eq!(
+            prose("See *:\n```suggestion\nif a:\n    b[0]\n```\nSo"),
+            "See \\*:\n\n```\nif a:\n    b[0]\n```\n\nSo"
+        );
     }
 
     #[test]
