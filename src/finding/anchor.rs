@@ -109,6 +109,7 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
         }
         let (anchor, stale) = match self.anchor(&finding.anchor) {
             Standing::Intact(anchor) => (anchor, finding.stale),
+            Standing::Edited(_) if finding.is_mended_by_edit => return None,
             Standing::Edited(anchor) => (anchor, true),
             // A finding about a deleted file never had a line to stand on.
             Standing::Lost if finding.anchor.lines.is_empty() => (finding.anchor.clone(), finding.stale),
@@ -118,7 +119,7 @@ impl<F: FnMut(&str) -> Option<Version>> Follower<F> {
             |anchors: &[Anchor]| anchors.iter().filter_map(|at| self.anchor(at).nearest()).collect();
         let (evidence, also_at) = (places(&finding.evidence), places(&finding.also_at));
         let fix = finding.fix.as_ref().filter(|_| !stale).and_then(|fix| self.fix(fix));
-        Some(Finding { anchor, evidence, also_at, fix, stale, ..finding.clone() })
+        Some(Finding { anchor, evidence, also_at, fix, stale, is_mended_by_edit: false, ..finding.clone() })
     }
 
     pub fn anchor(&mut self, anchor: &Anchor) -> Standing {

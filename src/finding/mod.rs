@@ -42,6 +42,9 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Its own lines have changed since it was found.
     pub stale: bool,
+    /// A verifier has found that the change to its lines mends it. It is back if that is undone.
+    #[serde(default)]
+    pub is_mended_by_edit: bool,
 }
 
 /// A finding that the user doesn't want to see again, anywhere in the repository.

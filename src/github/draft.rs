@@ -161,7 +161,7 @@ impl Draft {
         let has_requested = self.history.stamps().any(|(review, _)| review.state == "CHANGES_REQUESTED");
         !self.findings.is_empty()
             || self.requests_changes() && !self.history.viewer_is_author && !has_requested
-            || match &self.terms.round {
+            || match &self.remembered() {
                 Some(round) => {
                     last.and_then(|stamp| stamp.round).is_none_or(|last| settled(&last) != settled(round))
                 }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Anchor, Category, Finding, Severity, Source};
+use crate::finding::{Anchor, Category, Finding, Follower, Severity, Source, Standing, stems};
 use crate::repo::{Change, Side, Snapshot};
-use crate::text::{Digest, LineMap, Lines, Text, clip, overlap};
+use crate::text::{Digest, Lines, Text, clip, overlap};
 
 /// By so many lines on each side, code that was both moved and edited is known again.
 const REACH: usize = 5;
@@ -123,23 +123,31 @@ impl Fingerprint {
             also_at: Vec::new(),
             fix: None,
             stale,
+            is_mended_by_edit: false,
         })
     }
 
-    /// If its lines were edited or moved since `before`, points it at what has become of them.
+    /// Points it at what has become of its lines since `before`.
     pub(super) fn follow(&mut self, before: &Snapshot, now: &Snapshot) {
-        let is_lost = self.revive(now).is_none_or(|finding| finding.stale);
-        let Some(Finding { anchor: then, .. }) = is_lost.then(|| self.revive(before)).flatten() else {
+        let Some(Finding { anchor: then, stale, .. }) = self.revive(before) else { return };
+        let own = now.change(&then.path).map_or(&then.path, |change| &change.path);
+        let standing = Follower::new(|_: &str| now.version(own, Side::New)).anchor(&then);
+        let moved = matches!(standing, Standing::Edited(_) | Standing::Lost) && self.side == Side::New;
+        let elsewhere =
+            moved.then(|| heir(&then, own, before, now)).flatten().filter(|(path, _)| *path != own);
+        let Some((path, line)) = elsewhere.or_else(|| Some((own, standing.nearest()?.lines.start))) else {
             return;
         };
-        let own = now.change(&then.path).map_or(&then.path, |change| &change.path);
-        let heir = heir(&then, own, before, now).filter(|_| self.side == Side::New).unwrap_or(own);
-        let Some(version) = now.version(heir, Side::New) else { return };
         if self.cause == self.path {
-            heir.clone_into(&mut self.cause);
+            path.clone_into(&mut self.cause);
         }
-        heir.clone_into(&mut self.path);
-        self.line = LineMap::between(&then.version, &version).nearest(then.lines.start);
+        (self.path, self.line) = (path.clone(), line);
+        let text = now.read(path, Side::New).unwrap_or_default();
+        let is_there = copies(path, &text, self.lines, self.code).any(|it| it.lines.start == line);
+        // Any other copy of its text is a twin, on which it must not be judged.
+        if self.side == Side::New && !stale && !is_there {
+            self.code = Digest::default();
+        }
     }
 
     /// Whether the code above or below some lines is that which stood around its own.
@@ -181,16 +189,26 @@ fn copies(path: &str, text: &Text, length: usize, digest: Digest) -> impl Iterat
         .filter(move |anchor| anchor.digest() == digest)
 }
 
-/// The file that now adds most of the lines that were added around an anchor. Its `own` wins a tie.
-fn heir<'a>(then: &Anchor, own: &str, before: &Snapshot, now: &'a Snapshot) -> Option<&'a String> {
-    let change = before.change(&then.path)?;
-    let text = change.new.as_ref()?;
-    let added = text.around(&then.lines, REACH).filter(|&line| change.adds(line));
-    let near: HashSet<&str> =
-        added.map(|line| text.line(line).trim()).filter(|line| line.len() > 3).collect();
-    let shared = |change: &'a Change| {
-        let lines = change.added_lines().filter_map(|line| near.get(change.new.as_ref()?.line(line).trim()));
-        (lines.collect::<HashSet<_>>().len(), change.path == own, &change.path)
+/// The line that is most like an anchor's and stands among most of the words that were added around it.
+/// In other files than its `own`, only lines that are new since `before` count.
+fn heir<'a>(then: &Anchor, own: &str, before: &Snapshot, now: &'a Snapshot) -> Option<(&'a String, usize)> {
+    let words_around = |change: &Change, text: &Text, line: usize| -> HashSet<String> {
+        let added = text.around(&(line..line + 1), REACH).filter(|&line| change.adds(line));
+        added.flat_map(|line| stems(text.line(line))).collect()
     };
-    now.changes.iter().map(shared).max().filter(|(count, ..)| count * 2 > near.len()).map(|(.., path)| path)
+    let change = before.change(&then.path)?;
+    let text = change.new.as_ref().filter(|_| !then.lines.is_empty())?;
+    let (cited, near) = (stems(text.line(then.lines.start)), words_around(change, text, then.lines.start));
+    let best_in = |change: &'a Change| {
+        let (text, is_own) = (change.new.as_ref()?, change.path == own);
+        let earlier = before.read(&change.path, Side::New).filter(|_| !is_own).unwrap_or_default();
+        let known: HashSet<&str> = earlier.lines().collect();
+        let weigh = |line: usize| {
+            let shared = near.intersection(&words_around(change, text, line)).count();
+            let score = shared + 2 * cited.intersection(&stems(text.line(line))).count();
+            (shared * 2 > near.len()).then_some((score, is_own, &change.path, line))
+        };
+        change.added_lines().filter(|&line| !known.contains(text.line(line))).filter_map(weigh).max()
+    };
+    now.changes.iter().filter_map(best_in).max().map(|(.., path, line)| (path, line))
 }

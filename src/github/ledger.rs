@@ -74,7 +74,7 @@ impl Ledger {
             .filter(|round| round.base_branch == pull.facts.base.branch)
     }
 
-    /// Places the findings whose lines have changed by what stood `before`.
+    /// Places the findings by what stood `before`.
     pub fn follow(&mut self, before: &Snapshot, now: &Snapshot) {
         self.open.iter_mut().chain(&mut self.others).for_each(|posted| posted.follow(before, now));
     }

@@ -138,15 +138,22 @@ impl Draft {
         blocks
     }
 
-    /// The marker that closes the body. It may take half of the room.
+    /// The marker that closes the body.
     fn stamp(&self, nonce: u64, has_lost_some: bool) -> String {
-        let mut round =
-            self.terms.round.clone().map(|round| Round { brought_news: !self.findings.is_empty(), ..round });
+        let mut round = self.remembered();
         round.iter_mut().filter(|_| has_lost_some).for_each(Round::forget);
-        loop {
-            let line =
-                Marker::Review(Stamp { nonce, head: self.review.head.clone(), round: round.clone() }).line();
-            let Some(round) = round.as_mut().filter(|_| line.len() > MAX_BYTES / 2) else { return line };
+        Marker::Review(Stamp { nonce, head: self.review.head.clone(), round }).line()
+    }
+
+    /// As much of the round as fits in half of the body's room.
+    pub(super) fn remembered(&self) -> Option<Round> {
+        let mut round = Round { brought_news: !self.findings.is_empty(), ..self.terms.round.clone()? };
+        let size = |round: &Round| {
+            Marker::Review(Stamp { nonce: 0, head: round.head.clone(), round: Some(round.clone()) })
+                .line()
+                .len()
+        };
+        while size(&round) > MAX_BYTES / 2 {
             if let Some(wordy) =
                 round.blockers.iter_mut().chain(&mut round.unposted).rfind(|it| !it.body.is_empty())
             {
@@ -158,6 +165,7 @@ impl Draft {
                 round.forget();
             }
         }
+        Some(round)
     }
 
     fn explain(&self, finding: &Finding, fix: String) -> String {

@@ -185,7 +185,7 @@ impl Project {
     }
 
     fn read(&self, path: &str, uri: Uri) -> Option<Document> {
-        let bytes = self.workspace.repository.read(path).ok()??;
+        let bytes = self.workspace.repository.read_even_if_sparse(path)?;
         Some(Document::new(uri, None, text::decode(&bytes).into_owned(), self.counting))
     }
 

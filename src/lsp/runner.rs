@@ -94,9 +94,9 @@ pub(super) async fn wind_up(backend: &Backend) {
 pub(super) fn after_save(backend: &Backend, uri: &Uri) {
     let mut state = backend.state();
     // A file of some other repository may be open too, and that code was never offered for review.
-    let holds = |folder: &Uri| {
-        uri.to_file_path().zip(folder.to_file_path()).is_some_and(|(file, folder)| file.starts_with(folder))
-    };
+    let real = |uri: &Uri| uri.to_file_path()?.canonicalize().ok();
+    let holds =
+        |folder: &Uri| real(uri).zip(real(folder)).is_some_and(|(file, folder)| file.starts_with(folder));
     let is_ours = state.locate(uri).is_some_and(|(project, _)| {
         project.is_folder || state.folders.is_empty() || state.folders.iter().any(holds)
     });

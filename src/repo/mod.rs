@@ -202,6 +202,17 @@ impl Repository {
         self.read_file(&self.file_of(path))
     }
 
+    /// The same, or for a file that a sparse checkout leaves out, the index's copy.
+    pub fn read_even_if_sparse(&self, path: &str) -> Option<Vec<u8>> {
+        let from_the_index = || {
+            let ask = ["--literal-pathspecs", "ls-files", "-t", "--", path];
+            let is_left_out = self.git_dir.join("info/sparse-checkout").exists()
+                && self.run(&ask).is_ok_and(|listing| listing.starts_with("S "));
+            is_left_out.then(|| self.git.bytes(&["cat-file", "blob", &format!(":0:{path}")]).ok())?
+        };
+        self.read(path).ok()?.or_else(from_the_index)
+    }
+
     fn read_file(&self, path: &Path) -> Result<Option<Vec<u8>>, Unreadable> {
         if !path.components().all(|component| matches!(component, Component::Normal(_))) {
             return Ok(None);

@@ -58,6 +58,7 @@ pub(super) fn ground(source: &Source, report: &Report) -> Result<(Finding, Optio
         also_at,
         fix,
         stale: false,
+        is_mended_by_edit: false,
     };
     Ok((finding, withheld))
 }

@@ -33,7 +33,7 @@ impl Workspace {
             self.stored()?.context("this branch has no review yet; run `proofmark review`")?.findings;
         let mut originals = HashMap::new();
         let mut follower = Follower::new(|path: &str| {
-            let original = Original::new(self.repository.read(path).ok()??);
+            let original = Original::new(self.repository.read_even_if_sparse(path)?);
             Some(originals.entry(path.to_owned()).or_insert(original).layout.version().clone())
         });
         let open = follower.findings(stored.iter());
@@ -80,7 +80,7 @@ fn fixable(finding: &Finding) -> Result<&Finding> {
 
 /// A copy beside `file`, with its mode and owner, ready to take its place in one step.
 pub(super) fn stage(file: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
-    let metadata = file.metadata()?;
+    let metadata = file.metadata().context("it is not checked out")?;
     ensure!(!metadata.permissions().readonly(), "it is read-only");
     let mut copy = NamedTempFile::with_prefix_in(".proofmark-", file.parent().context("it has no folder")?)?;
     copy.write_all(bytes)?;

@@ -59,7 +59,8 @@ impl Merge<'_> {
         bases.retain(|id, _| review.findings.iter().any(|finding| finding.id == *id));
         let shown = review.findings.iter().filter(|finding| !self.dismissed.contains(&finding.id));
         let is_exact = fresh.is_complete() && shown.eq(&fresh.findings) && review.files == fresh.files;
-        Saved { review, inputs: is_exact.then_some(inputs), bases }
+        let has_later_verdicts = saved.has_later_verdicts && !is_exact;
+        Saved { review, inputs: is_exact.then_some(inputs), bases, has_later_verdicts }
     }
 
     fn review(&self, stored: Review) -> Review {

@@ -149,7 +149,7 @@ impl Workspace {
     }
 
     fn version(&self, path: &str) -> Option<Version> {
-        Some(self.text(path)?.version().clone())
+        Some(Text::decode(&self.repository.read_even_if_sparse(path)?)?.version().clone())
     }
 
     fn text(&self, path: &str) -> Option<Text> {

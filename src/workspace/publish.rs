@@ -31,9 +31,11 @@ impl Workspace {
             |finding: &mut Finding| follower.finding(finding).map(|now| finding.stale = now.stale).is_none();
         let mended = review.findings.extract_if(.., is_mended).collect();
         drop(follower);
-        let unfiltered = self.store.review(&self.place()?)?.map(|saved| saved.review).unwrap_or_default();
+        let unfiltered = self.store.review(&self.place()?)?.unwrap_or_default();
         // A finding that is dismissed, or mended here and not yet there, still stands on the pull request.
-        let hides_findings = unfiltered.findings.len() > review.findings.len() || review.hides_findings();
+        let hides_findings = unfiltered.review.findings.len() > review.findings.len()
+            || unfiltered.has_later_verdicts
+            || review.hides_findings();
         let pull = match number {
             Some(number) => Pull::numbered(Remote::all(&self.repository)?, number, environment).await?,
             None => Pull::of_branch(&self.repository, environment).await?,

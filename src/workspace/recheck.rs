@@ -1,6 +1,7 @@
 //! Asking the verifier again about one finding, on today's text.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio_util::sync::CancellationToken;
@@ -8,8 +9,8 @@ use tokio_util::sync::CancellationToken;
 use super::store::Saved;
 use super::{Job, Workspace, pick};
 use crate::config::{Config, SET_UP_A_MODEL};
-use crate::finding::{FileStatus, Source};
-use crate::repo::{NewSide, Target};
+use crate::finding::{FileStatus, Finding, Follower, Source};
+use crate::repo::{NewSide, Side, Target};
 use crate::review::{Carry, Earlier, Events, blocking};
 
 impl Workspace {
@@ -42,6 +43,7 @@ impl Workspace {
             carry: Carry::These([finding.id.clone()].into()),
             ..self.earlier(&prepared, &[])
         };
+        let snapshot = Arc::clone(&prepared.snapshot);
         let review = self.run(prepared.snapshot, prepared.options, earlier, events, cancel).await;
         if review.cancelled {
             return Ok(None);
@@ -64,13 +66,21 @@ impl Workspace {
                 skipped.reason.as_deref().unwrap_or_default()
             );
         }
+        let mut follower = Follower::new(|path: &str| snapshot.version(path, Side::New));
+        let is_edited = follower.anchor(&finding.anchor).intact().is_none();
+        let mended =
+            (now.is_none() && is_edited).then(|| Finding { is_mended_by_edit: true, ..finding.clone() });
+        let versions = snapshot.changes.iter().map(|change| (&change.path, change.version(Side::New)));
+        let is_other_text = versions.ne(stored.files.iter().map(|file| (&file.path, file.version)));
         self.store.update_review(prepared.place.as_ref().context("the branch has changed")?, |saved| {
-            let Saved { mut review, bases, .. } = saved?;
+            let mut saved = Saved { inputs: None, ..saved? };
+            saved.has_later_verdicts |= is_other_text;
+            let review = &mut saved.review;
             review.findings.retain(|other| other.id != finding.id);
-            review.findings.extend(now.cloned());
-            review.dropped.extend(dropped.cloned());
+            review.findings.extend(now.or(mended.as_ref()).cloned());
+            review.dropped.extend(dropped.filter(|_| mended.is_none()).cloned());
             review.sort();
-            Some(Saved { review, inputs: None, bases })
+            Some(saved)
         })?;
         Ok(Some(match (now, dropped) {
             (Some(_), _) => format!("\"{}\" still holds.", finding.title),

@@ -228,6 +228,8 @@ fn checking_again_asks_only_the_verifier_about_todays_text() {
     client.expect_message("is gone");
     client.expect_gone(PATH, TITLE);
     assert!(model.asks_of(Role::Finder).is_empty() && model.seen().contains("fine(late * 1)"));
+    client.replace(PATH, "* 1", "* 24");
+    client.expect(PATH, TITLE, 10);
 }
 
 #[test]
@@ -439,6 +441,22 @@ fn the_buffer_of_a_link_is_its_targets() {
     client.review();
     client.expect("loans.py", TITLE, 11);
     assert!(!model.seen().contains("zebra"));
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_through_a_link_does_not_review_another_repository() {
+    let (mut sandbox, other) = (library(), shelves(1, 1));
+    std::os::unix::fs::symlink(&other.root, sandbox.root.join("linked")).unwrap();
+    let model = sandbox.model([]);
+    sandbox.configure("review_on_save = true");
+    let mut client = Client::start(&sandbox);
+    for path in [&format!("linked/{}", shelf_path(0)), PATH] {
+        client.open(path);
+        client.save(path);
+    }
+    assert_eq!(client.outcome(), "complete");
+    assert!(model.seen().contains(WRONG) && !model.seen().contains("shelf"));
 }
 
 #[test]

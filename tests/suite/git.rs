@@ -286,3 +286,14 @@ fn a_renamed_branch_keeps_its_review() {
     sandbox.git(&["checkout", "--quiet", "-b", "another"]);
     sandbox.run(&["findings"], 2);
 }
+
+#[test]
+fn a_file_that_a_sparse_checkout_leaves_out_is_not_gone() {
+    let workflow = (".github/workflows/proofmark.yml", "name: Ours\n");
+    let mut sandbox = Sandbox::branch(&[&BASE[..], &[workflow]].concat(), &[(PATH, &[LOANS, OWED].concat())]);
+    sandbox.git(&["sparse-checkout", "set", "--sparse-index", "guide"]);
+    finds_the_bug(&mut sandbox);
+    assert_eq!(places(&sandbox.json(&["findings"], 1)), [PLACE]);
+    assert!(sandbox.run(&["fix", "--all"], 2).err.contains("it is not checked out"));
+    assert!(sandbox.run(&["init"], 0).out.contains("Kept .github"));
+}

@@ -430,3 +430,19 @@ fn feedback_sees_a_fix_that_leaves_the_cited_line() {
     sandbox.push();
     assert!(sandbox.run(&["feedback", "7"], 0).out.starts_with("Fixed"));
 }
+
+#[test]
+fn checking_again_on_unpushed_text_gives_the_head_no_clean_bill() {
+    for (path, old, new) in [(PATH, "* 24", "* 1"), ("library/rates.py", "days, 0", "days / 24, 0")] {
+        let mut sandbox = library();
+        let (github, model) = (sandbox.github(), sandbox.model([hourly_fine()]));
+        let id = sandbox.review(&[], 1)["findings"][0]["id"].clone();
+        sandbox.replace(path, old, new);
+        model.knows([]);
+        let mut client = Client::start(&sandbox);
+        client.command("proofmark.recheck", &json!({"id": id}));
+        client.expect_message("is gone");
+        publish(&sandbox);
+        assert!(github.state().reviews.is_empty(), "{path}");
+    }
+}

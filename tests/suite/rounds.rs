@@ -504,3 +504,32 @@ fn a_warning_that_was_moved_and_edited_stays_open_in_later_rounds() {
         assert!(round(&sandbox, &[], 0).out.contains("b.py:5"));
     }
 }
+
+#[test]
+fn a_blocker_is_judged_where_its_code_went_and_not_on_a_twin() {
+    let twin = format!("def deposit(late):\n{WRONG}\n{LOANS}");
+    let renamed = OWED.replace("late", "days").replace("due_day", "loans.due_day");
+    let pushes = [
+        (
+            [
+                (PATH, [&*twin, &OWED.replace(WRONG, &format!("{WRONG}  # cents"))].concat()),
+                ("b.py", String::new()),
+            ],
+            PATH,
+            12,
+        ),
+        ([(PATH, twin.clone()), ("b.py", OWED.into())], "b.py", 5),
+        ([(PATH, twin.clone()), ("b.py", renamed)], "b.py", 5),
+    ];
+    for (files, path, line) in pushes {
+        let mut sandbox = Sandbox::branch(&[(PATH, &twin)], &[(PATH, &[&twin, OWED].concat())]);
+        let (_github, model) = (sandbox.github(), sandbox.model([Bug::new(PATH, 12, WRONG, TITLE)]));
+        round(&sandbox, &[], 1);
+        sandbox.commit(&files.each_ref().map(|(path, text)| (*path, &**text)));
+        sandbox.push();
+        model.take();
+        model.knows([Bug::new(path, line, "unnoticed", TITLE)]);
+        round(&sandbox, &[], 1);
+        assert!(model.seen().contains(&format!("Place: {path}:{line}\n")), "{path}");
+    }
+}

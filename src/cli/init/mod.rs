@@ -45,14 +45,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
         arguments.claude.then(|| (".claude/agents/proofmark.md", include_str!("subagent.md").into())),
     );
     for (path, text) in files {
-        let line =
-            match create(&repository, path, &text).with_context(|| format!("could not write {path}"))? {
-                true if path == WORKFLOW => format!(
-                    "Wrote {path}; fill in its last `uses:` line, and add your model's key as a secret\n"
-                ),
-                true => format!("Wrote {path}\n"),
-                false => format!("Kept {path}, which is already there\n"),
-            };
+        // A sparse checkout may leave out a file that git has.
+        let is_new = !paths.contains(&path)
+            && create(&repository, path, &text).with_context(|| format!("could not write {path}"))?;
+        let line = match is_new {
+            true if path == WORKFLOW => {
+                format!("Wrote {path}; fill in its last `uses:` line, and add your model's key as a secret\n")
+            }
+            true => format!("Wrote {path}\n"),
+            false => format!("Kept {path}, which is already there\n"),
+        };
         output::print(&line)?;
     }
     Ok(Exit::Success)

@@ -50,6 +50,9 @@ pub(super) struct Saved {
     /// What each finding was found against, by its id.
     #[serde(default)]
     pub bases: HashMap<String, Base>,
+    /// A finding was checked again on other text than was reviewed, so its absence says nothing of that.
+    #[serde(default)]
+    pub has_later_verdicts: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
