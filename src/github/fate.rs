@@ -21,7 +21,7 @@ const INTENDED: &str =
     "intentional(ly)?|on purpose|by design|intended|deliberate(ly)?|expected behaviou?r|won'?t ?fix";
 const DISPUTING: &str = "false (positive|alarm)|not an? (bug|issue|problem)|(you|you're|you are|finding is|comment is|that's) \
     (wrong|incorrect|mistaken)|not true|(can't|cannot|never) happens?|already handled|doesn't apply|disagree";
-const CONCEDING: &str = "(good|nice) catch|you're right|agreed|will fix|(^|[.,!] |now |i've )fixed|fixed (in|it|now)|^done$|^done[.,!] \\w+|intended now";
+const CONCEDING: &str = "(good|nice) catch|you're right|agreed|will fix|(^|[.,!] |now |i've )fixed|fixed (in|it|now)|^done($|[.,!] \\w+| in)|intended now";
 
 impl Fate {
     /// What people say comes first, since lines also change for other reasons.
@@ -63,7 +63,7 @@ fn affirms(reply: &str, phrases: &str) -> bool {
     let pattern =
         Regex::new(&format!(r"((?:not|n't|no) (?:an? |as |what (?:i|we|was) )?)?\b(?:{phrases})\b"))
             .expect("the phrases are valid");
-    pattern.captures_iter(reply).any(|found| found.get(1).is_none())
+    pattern.captures_iter(reply.trim_end_matches(['.', '!', ' '])).any(|found| found.get(1).is_none())
 }
 
 /// A reply without what it quotes.
@@ -92,7 +92,8 @@ mod tests {
         assert!(
             !affirms("that's not what i intended", INTENDED) && affirms("done, works as intended", CONCEDING)
         );
-        assert!(!affirms("done on purpose", CONCEDING));
+        assert!(!affirms("done on purpose", CONCEDING) && affirms("done in 4f2a9c1", CONCEDING));
+        assert!(affirms("done.", CONCEDING));
         assert!(affirms("thanks, fixed", CONCEDING) && !affirms("not fixed: that's on purpose", CONCEDING));
     }
 }

@@ -135,7 +135,17 @@ impl Fingerprint {
         let moved = matches!(standing, Standing::Edited(_) | Standing::Lost) && self.side == Side::New;
         let elsewhere =
             moved.then(|| heir(&then, own, before, now)).flatten().filter(|(path, _)| *path != own);
-        let Some((path, line)) = elsewhere.or_else(|| Some((own, standing.nearest()?.lines.start))) else {
+        let only_copy = |snapshot: &Snapshot, path: &str| {
+            let text = snapshot.read(path, Side::New)?;
+            let mut lines = copies(path, &text, self.lines, self.code).map(|it| it.lines.start);
+            lines.next().filter(|_| lines.next().is_none())
+        };
+        // Text that stood once and stands once is the same code, wherever in its file that is.
+        let within =
+            only_copy(before, &then.path).and(only_copy(now, own)).filter(|_| moved).map(|line| (own, line));
+        let Some((path, line)) =
+            within.or(elsewhere).or_else(|| Some((own, standing.nearest()?.lines.start)))
+        else {
             return;
         };
         if self.cause == self.path {

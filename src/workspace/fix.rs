@@ -38,9 +38,14 @@ impl Workspace {
         });
         let open = follower.findings(stored.iter());
         drop(follower);
+        let is_checked_out = |fix: &Fix| {
+            fix.edits
+                .iter()
+                .all(|edit| self.repository.root().join(self.repository.file_of(&edit.anchor.path)).exists())
+        };
         let chosen: Vec<&Finding> = match ids {
             Some(ids) => ids.iter().map(|id| pick(&open, id).and_then(fixable)).collect::<Result<_>>()?,
-            None => open.iter().filter(|finding| finding.fix.is_some()).collect(),
+            None => open.iter().filter(|it| it.fix.as_ref().is_some_and(is_checked_out)).collect(),
         };
         let (fix, applied) = Fix::combine(chosen.iter().copied());
 

@@ -52,8 +52,8 @@ fn a_finding_has_its_diagnostic_hover_and_actions() {
     assert_eq!(actions.iter().filter(|action| action["isPreferred"] == true).count(), 1);
 }
 
-#[test]
-fn findings_appear_one_by_one_also_in_closed_files_and_follow_edits_made_meanwhile() {
+/// One that has confirmed a finding, and never ends.
+fn amid_a_review() -> (Sandbox, Client, Model) {
     let mut sandbox = library();
     let model = sandbox.model([hourly_fine()]);
     let never_closes =
@@ -62,6 +62,12 @@ fn findings_appear_one_by_one_also_in_closed_files_and_follow_edits_made_meanwhi
     let mut client = Client::start(&sandbox);
     client.command("proofmark.review", &Value::Null);
     client.expect(PATH, TITLE, 10);
+    (sandbox, client, model)
+}
+
+#[test]
+fn findings_appear_one_by_one_also_in_closed_files_and_follow_edits_made_meanwhile() {
+    let (sandbox, mut client, _model) = amid_a_review();
     sandbox.write(PATH, format!("# On disk.\n{}", sandbox.read(PATH)));
     client.expect(PATH, TITLE, 11);
 
@@ -82,14 +88,7 @@ fn findings_appear_one_by_one_also_in_closed_files_and_follow_edits_made_meanwhi
 
 #[test]
 fn quitting_during_a_review_keeps_what_it_has_found() {
-    let mut sandbox = library();
-    let model = sandbox.model([hourly_fine()]);
-    let never_closes =
-        |ask: &Ask| Reply::calls([hourly_fine().call()]).after(Duration::from_secs(60 * ask.turn as u64));
-    model.script(move |ask| (ask.role == Role::Finder).then(|| never_closes(ask)));
-    let mut client = Client::start(&sandbox);
-    client.command("proofmark.review", &Value::Null);
-    client.expect(PATH, TITLE, 10);
+    let (sandbox, mut client, _model) = amid_a_review();
     client.request("shutdown", &Value::Null);
     drop(client);
     assert!(sandbox.run(&["findings"], 1).out.contains(TITLE));

@@ -294,6 +294,8 @@ fn a_file_that_a_sparse_checkout_leaves_out_is_not_gone() {
     sandbox.git(&["sparse-checkout", "set", "--sparse-index", "guide"]);
     finds_the_bug(&mut sandbox);
     assert_eq!(places(&sandbox.json(&["findings"], 1)), [PLACE]);
-    assert!(sandbox.run(&["fix", "--all"], 2).err.contains("it is not checked out"));
+    let id = sandbox.json(&["findings"], 1)["findings"][0]["id"].clone();
+    sandbox.run(&["fix", "--all"], 0);
+    assert!(sandbox.run(&["fix", id.as_str().unwrap()], 2).err.contains("it is not checked out"));
     assert!(sandbox.run(&["init"], 0).out.contains("Kept .github"));
 }

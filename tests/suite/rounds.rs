@@ -533,3 +533,15 @@ fn a_blocker_is_judged_where_its_code_went_and_not_on_a_twin() {
         assert!(model.seen().contains(&format!("Place: {path}:{line}\n")), "{path}");
     }
 }
+
+#[test]
+fn a_blocker_follows_its_line_into_a_helper() {
+    let (sandbox, _github, model) = opened([hourly_fine()]);
+    round(&sandbox, &[], 1);
+    let helper = format!("def charge(late):\n{WRONG}\n");
+    sandbox.commit(&[(PATH, &[&helper, LOANS, &OWED.replace(WRONG, "    return charge(late)")].concat())]);
+    sandbox.push();
+    model.knows([Bug::new(PATH, 2, "unnoticed", TITLE)]);
+    round(&sandbox, &[], 1);
+    assert!(model.seen().contains(&format!("Place: {PATH}:2\n")));
+}

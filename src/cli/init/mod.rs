@@ -46,7 +46,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Exit> {
     );
     for (path, text) in files {
         // A sparse checkout may leave out a file that git has.
-        let is_new = !paths.contains(&path)
+        let is_new = repository.read_even_if_sparse(path).is_none()
             && create(&repository, path, &text).with_context(|| format!("could not write {path}"))?;
         let line = match is_new {
             true if path == WORKFLOW => {
