@@ -9,7 +9,7 @@ use super::marker::Round;
 use super::wording::{REMEMBERED_BYTES, shown_title};
 use super::{History, Note, Pull, Terms, Thread};
 use crate::finding::{Dropped, DroppedBy, FileStatus, Finding, Review, Severity, Source, titles_agree};
-use crate::repo::{Side, Snapshot};
+use crate::repo::Snapshot;
 use crate::text::Digest;
 
 pub struct Ledger {
@@ -66,6 +66,10 @@ impl Ledger {
         Self { rounds, open, others, waived, threads }
     }
 
+    pub fn last_head(&self) -> Option<&str> {
+        self.rounds.last().map(|round| round.head.as_str())
+    }
+
     /// Unless it was against another base branch.
     pub fn last_complete(&self, pull: &Pull) -> Option<&Round> {
         self.rounds
@@ -91,7 +95,6 @@ impl Ledger {
 
     /// The ids of those that a verifier is to judge again, given what was reviewed `before`.
     pub fn doubted(&self, now: &Snapshot, before: Option<&Snapshot>) -> HashSet<String> {
-        let text = |snapshot: &Snapshot, path: &str| snapshot.change(path).map(|it| it.version(Side::New));
         let is_doubted = |it: &&Fingerprint| {
             // A blocker can be mended from anywhere.
             if self.is_blocker(&it.id) {
@@ -99,7 +102,7 @@ impl Ledger {
             }
             it.unverified
                 || before.is_none_or(|before| {
-                    [&it.path, &it.cause].iter().any(|path| text(before, path) != text(now, path))
+                    [&it.path, &it.cause].iter().any(|path| !before.agrees_on(path, now))
                 })
         };
         self.open.iter().filter(is_doubted).map(|it| it.id.clone()).collect()

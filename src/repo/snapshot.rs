@@ -112,6 +112,12 @@ impl Snapshot {
         Some(self.read(path, side)?.version().clone())
     }
 
+    /// Whether both leave a file alone, or change it to the same text.
+    pub fn agrees_on(&self, path: &str, other: &Self) -> bool {
+        let text = |snapshot: &Self| snapshot.change(path).map(|it| it.version(Side::New));
+        text(self) == text(other)
+    }
+
     /// The name that a file has now. One that the base doesn't have is known again by nearly all its lines:
     /// files that are merely alike must not inherit findings and dismissals.
     pub fn heir<'a>(&'a self, path: &'a str, version: &Version) -> &'a str {

@@ -10,7 +10,7 @@ use super::{Testing, Workspace};
 use crate::config::{Config, Layer, REPOSITORY_FILE, Rules, may_be_linked};
 use crate::finding::{Dropped, Review, Severity};
 use crate::github::{Draft, Ledger, Pull, Round, Terms};
-use crate::repo::{Side, Snapshot};
+use crate::repo::Snapshot;
 use crate::review::{self, Carry, Earlier, Events, Options, Record, blocking};
 
 /// How to hold a round.
@@ -79,8 +79,13 @@ impl Workspace {
                 snapshot.ok()
             };
         }
-        if let Some(before) = &before {
-            ledger.follow(before, &snapshot);
+        // Findings were last placed by the latest round, whether or not that one was complete.
+        if let Some(head) = ledger.last_head() {
+            let is_before = before.as_ref().is_some_and(|before| before.head == head);
+            let fetched = if is_before { None } else { self.snapshot_of(&pull, head).await.ok() };
+            if let Some(then) = fetched.as_ref().or(before.as_ref()) {
+                ledger.follow(then, &snapshot);
+            }
         }
         // A base branch that was rewound puts code into the change that no round has read.
         let still_holds = |before: &Snapshot| {
@@ -90,11 +95,11 @@ impl Workspace {
         };
         let before = before.filter(still_holds).map(Arc::new);
         // Findings over a limit still stand in a file that is as it was. One that has changed is read again whole.
-        let text = |snapshot: &Snapshot, path: &str| snapshot.change(path).map(|it| it.version(Side::New));
-        let (hidden, reopened): (Vec<String>, Vec<String>) =
-            ledger.hidden().iter().cloned().partition(|path| {
-                before.as_ref().is_some_and(|before| text(before, path) == text(&snapshot, path))
-            });
+        let (hidden, reopened): (Vec<String>, Vec<String>) = ledger
+            .hidden()
+            .iter()
+            .cloned()
+            .partition(|path| before.as_ref().is_some_and(|before| before.agrees_on(path, &snapshot)));
         let read = match before.clone().zip(Some(options.clone())) {
             Some((before, options)) => blocking(move || review::unit_keys(before, &options, &reopened)).await,
             None => HashSet::new(),

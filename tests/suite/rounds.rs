@@ -545,3 +545,22 @@ fn a_blocker_follows_its_line_into_a_helper() {
     round(&sandbox, &[], 1);
     assert!(model.seen().contains(&format!("Place: {PATH}:2\n")));
 }
+
+#[test]
+fn a_moved_blocker_is_followed_also_by_a_round_that_reads_everything() {
+    for (first, second) in [(&[][..], &["--fresh"][..]), (&["--token-budget", "1"], &[])] {
+        let (sandbox, _github, model) = opened([hourly_fine()]);
+        round(&sandbox, &[], 1);
+        // A line further down, so that its place in the first round says nothing of it.
+        let edited = OWED.replace(WRONG, &format!("    pass\n{WRONG}  # cents"));
+        for (flags, files) in [
+            (first, [(PATH, LOANS), ("b.py", &edited)]),
+            (second, [("b.py", ""), ("c.py", &edited.replace("late", "days"))]),
+        ] {
+            sandbox.commit(&files);
+            sandbox.push();
+            model.knows([Bug::new(files[1].0, 6, "unnoticed", TITLE)]);
+            assert!(round(&sandbox, flags, 1).out.contains(&format!("{}:6", files[1].0)), "{flags:?}");
+        }
+    }
+}
